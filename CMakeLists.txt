@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.22)
+project(CudaTidy VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Finds misuse of CUDA device symbols and device pointers")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(ProjectSettings)
+include(UseClang)
+
+add_subdirectory(lib)

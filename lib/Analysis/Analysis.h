@@ -1,0 +1,44 @@
+//===- Analysis.h - From facts to findings ----------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ANALYSIS_ANALYSIS_H
+#define CUDATIDY_ANALYSIS_ANALYSIS_H
+
+#include "Facts/Facts.h"
+#include "Rules/Finding.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace cudatidy {
+
+struct AnalysisOptions {
+  ContextModel Model = ContextModel::PerDevice;
+  /// A valid llvm::Regex, or empty. Unseen callers may run the functions whose
+  /// qualified names it matches on several threads.
+  std::string ConcurrentEntryPoints;
+  /// The same for every externally visible function.
+  bool Library = false;
+
+  bool operator==(const AnalysisOptions &) const = default;
+};
+
+/// A function that the analysis did not follow to its end.
+struct GivenUp {
+  Location Where;
+  std::string Reason;
+  /// Some of the function's code was seen by no rule. Otherwise only what flows
+  /// through some calls of it was lost.
+  bool Unanalysed = false;
+};
+
+struct AnalysisResult {
+  /// The findings of all rules, each once, sorted by place.
+  std::vector<Finding> Findings;
+  std::vector<GivenUp> Limits;
+};
+
+/// Links the units and checks them together. They may hold several programs.
+AnalysisResult analyse(llvm::ArrayRef<facts::Unit> Units,
+                       const AnalysisOptions &Options);
+
+} // namespace cudatidy
+
+#endif // CUDATIDY_ANALYSIS_ANALYSIS_H

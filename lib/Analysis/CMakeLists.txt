@@ -1,0 +1,2 @@
+add_library(CudaTidyAnalysis STATIC Analysis.cpp)
+target_link_libraries(CudaTidyAnalysis PUBLIC CudaTidyFacts CudaTidyApi)

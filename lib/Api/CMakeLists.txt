@@ -1,0 +1,2 @@
+add_library(CudaTidyApi STATIC Api.cpp)
+target_include_directories(CudaTidyApi PUBLIC ..)

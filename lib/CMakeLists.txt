@@ -1,0 +1,5 @@
+add_subdirectory(Rules)
+add_subdirectory(Api)
+add_subdirectory(Facts)
+add_subdirectory(Lower)
+add_subdirectory(Analysis)

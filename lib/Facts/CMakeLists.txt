@@ -1,0 +1,2 @@
+add_library(CudaTidyFacts STATIC Serialize.cpp)
+target_link_libraries(CudaTidyFacts PUBLIC CudaTidyRules CudaTidyLLVMHeaders)

@@ -1,0 +1,2 @@
+add_library(CudaTidyRules STATIC Rule.cpp)
+target_include_directories(CudaTidyRules PUBLIC ..)

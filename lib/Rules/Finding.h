@@ -1,0 +1,57 @@
+//===- Finding.h - A finding as plain data ----------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_RULES_FINDING_H
+#define CUDATIDY_RULES_FINDING_H
+
+#include "Rules/Rule.h"
+#include <string>
+#include <vector>
+
+namespace cudatidy {
+
+struct Location {
+  /// An absolute path, or empty if the place is unknown.
+  std::string File;
+  /// Both count from 1, and are 0 if unknown. Columns count bytes.
+  unsigned Line = 0;
+  unsigned Column = 0;
+  /// The enclosing function's qualified name, if known.
+  std::string Function;
+
+  bool operator==(const Location &) const = default;
+};
+
+/// One step of a finding's evidence.
+struct Note {
+  Location Where;
+  std::string Message;
+  /// Notes with the same number describe the same thread.
+  unsigned Thread = 0;
+};
+
+/// Replaces Length bytes at Offset of File.
+struct Edit {
+  std::string File;
+  unsigned Offset = 0;
+  unsigned Length = 0;
+  std::string Text;
+
+  bool operator==(const Edit &) const = default;
+};
+
+struct Finding {
+  Rule Kind = Rule::SymbolAddress;
+  Location Where;
+  /// The variable that the finding is about. It holds no line number, so it
+  /// helps to recognise a finding after the code has moved.
+  std::string Subject;
+  /// Holds no line number either, and not the rule's name.
+  std::string Message;
+  std::vector<Note> Notes;
+  /// Edits that mend the fault. They are applied together or not at all.
+  std::vector<Edit> Fix;
+};
+
+} // namespace cudatidy
+
+#endif // CUDATIDY_RULES_FINDING_H

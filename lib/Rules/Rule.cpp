@@ -1,0 +1,43 @@
+//===- Rule.cpp - The rules and the options that they share ---------------===//
+
+#include "Rules/Rule.h"
+
+namespace cudatidy {
+namespace {
+
+struct RuleText {
+  std::string_view Name;
+  std::string_view Summary;
+};
+
+constexpr std::array Catalogue = {
+#define RULE(Id, Name, Summary) RuleText{Name, Summary},
+#include "Rules/Rules.def"
+};
+
+} // namespace
+
+std::string_view ruleName(Rule R) {
+  return Catalogue[static_cast<size_t>(R)].Name;
+}
+
+std::string_view ruleSummary(Rule R) {
+  return Catalogue[static_cast<size_t>(R)].Summary;
+}
+
+std::optional<Rule> parseRule(std::string_view Name) {
+  for (Rule R : AllRules)
+    if (ruleName(R) == Name)
+      return R;
+  return std::nullopt;
+}
+
+std::optional<ContextModel> parseContextModel(std::string_view Name) {
+  if (Name == "per-device")
+    return ContextModel::PerDevice;
+  if (Name == "per-thread")
+    return ContextModel::PerThread;
+  return std::nullopt;
+}
+
+} // namespace cudatidy
