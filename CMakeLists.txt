@@ -7,3 +7,9 @@ include(ProjectSettings)
 include(UseClang)
 
 add_subdirectory(lib)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()
