@@ -4,6 +4,8 @@
 #define CUDATIDY_RULES_FINDING_H
 
 #include "Rules/Rule.h"
+#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,10 +17,19 @@ struct Location {
   /// Both count from 1, and are 0 if unknown. Columns count bytes.
   unsigned Line = 0;
   unsigned Column = 0;
-  /// The enclosing function's qualified name, if known.
+  /// The enclosing function's qualified name, if known. It holds no line
+  /// number, not even for a lambda.
   std::string Function;
 
   bool operator==(const Location &) const = default;
+};
+
+/// One call on the stack of a running program.
+struct Frame {
+  Location Where;
+  /// The path of the executable or library, if known, and the offset in it.
+  std::string Module;
+  uint64_t Offset = 0;
 };
 
 /// One step of a finding's evidence.
@@ -27,6 +38,8 @@ struct Note {
   std::string Message;
   /// Notes with the same number describe the same thread.
   unsigned Thread = 0;
+  /// The innermost call comes first. Only the runtime checker has stacks.
+  std::vector<Frame> Stack;
 };
 
 /// Replaces Length bytes at Offset of File.
@@ -50,6 +63,13 @@ struct Finding {
   std::vector<Note> Notes;
   /// Edits that mend the fault. They are applied together or not at all.
   std::vector<Edit> Fix;
+  /// The innermost call comes first. Only the runtime checker has stacks.
+  std::vector<Frame> Stack;
+  /// Further facts for programs, in JSON and SARIF. People see only the message
+  /// and the notes.
+  std::map<std::string, std::string> Properties;
+  /// The configuration promotes the warning to an error.
+  bool IsError = false;
 };
 
 } // namespace cudatidy

@@ -15,6 +15,10 @@ constexpr std::array Catalogue = {
 #include "Rules/Rules.def"
 };
 
+constexpr std::array<std::string_view, AllRules.size()> Pages = {
+#include "RulePages.inc"
+};
+
 } // namespace
 
 std::string_view ruleName(Rule R) {
@@ -24,6 +28,8 @@ std::string_view ruleName(Rule R) {
 std::string_view ruleSummary(Rule R) {
   return Catalogue[static_cast<size_t>(R)].Summary;
 }
+
+std::string_view rulePage(Rule R) { return Pages[static_cast<size_t>(R)]; }
 
 std::optional<Rule> parseRule(std::string_view Name) {
   for (Rule R : AllRules)

@@ -24,6 +24,8 @@ inline constexpr std::array AllRules = {
 std::string_view ruleName(Rule R);
 /// One sentence on the fault that the rule finds.
 std::string_view ruleSummary(Rule R);
+/// The rule's page of the manual, in Markdown.
+std::string_view rulePage(Rule R);
 std::optional<Rule> parseRule(std::string_view Name);
 
 /// Which threads share a context.
