@@ -7,6 +7,7 @@ include(ProjectSettings)
 include(UseClang)
 
 add_subdirectory(lib)
+add_subdirectory(checks)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

@@ -1,1 +1,2 @@
 # One folder for each library.
+add_subdirectory(Rules)

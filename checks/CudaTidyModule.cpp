@@ -1,0 +1,144 @@
+//===- CudaTidyModule.cpp - The rules as clang-tidy checks ----------------===//
+
+#include "CheckOptions.h"
+#include "UnitAnalysis.h"
+#include "clang-tidy/ClangTidyCheck.h"
+#include "clang-tidy/ClangTidyModule.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace clang::tidy;
+
+namespace cudatidy {
+
+static FileID findFile(const SourceManager &SM, StringRef Path) {
+  const OptionalFileEntryRef File =
+      SM.getFileManager().getOptionalFileRef(Path);
+  return File ? SM.translateFile(*File) : FileID();
+}
+
+static SourceLocation startOfMainFile(const SourceManager &SM) {
+  return SM.getLocForStartOfFile(SM.getMainFileID());
+}
+
+/// A diagnostic with no place would be dropped, so an unknown place becomes the
+/// start of the main file.
+static SourceLocation locate(const SourceManager &SM, const Location &Where) {
+  const FileID File = findFile(SM, Where.File);
+  if (File.isInvalid() || Where.Line == 0)
+    return startOfMainFile(SM);
+  return SM.translateLineCol(File, Where.Line, std::max(Where.Column, 1U));
+}
+
+/// Gives all of a fix, or none of it.
+static std::vector<FixItHint> fixIts(const SourceManager &SM,
+                                     ArrayRef<Edit> Fix) {
+  std::vector<FixItHint> Hints;
+  for (const Edit &E : Fix) {
+    const FileID File = findFile(SM, E.File);
+    if (File.isInvalid())
+      return {};
+    Hints.push_back(FixItHint::CreateReplacement(
+        CharSourceRange::getCharRange(
+            SM.getComposedLoc(File, E.Offset),
+            SM.getComposedLoc(File, E.Offset + E.Length)),
+        E.Text));
+  }
+  return Hints;
+}
+
+namespace {
+
+/// Reports one rule's share of the findings of a translation unit.
+class RuleCheck : public ClangTidyCheck {
+public:
+  RuleCheck(Rule Kind, StringRef Name, ClangTidyContext *Context)
+      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context) {
+    if (llvm::Error Err = readCheckOptions([this](StringRef Option) {
+                            return Options.getLocalOrGlobal(Option);
+                          }).moveInto(Settings))
+      BadOption = toString(std::move(Err));
+  }
+
+  void storeOptions(ClangTidyOptions::OptionMap &Map) override {
+    writeCheckOptions(Settings, [&](StringRef Option, StringRef Value) {
+      Options.store(Map, Option, Value);
+    });
+  }
+
+  void registerPPCallbacks(const SourceManager &, Preprocessor *PP,
+                           Preprocessor *) override {
+    Unit = UnitAnalysis::get(*PP);
+  }
+
+  void registerMatchers(ast_matchers::MatchFinder *Finder) override {
+    Finder->addMatcher(ast_matchers::translationUnitDecl(), this);
+  }
+
+  void check(const ast_matchers::MatchFinder::MatchResult &Match) override {
+    const SourceManager &SM = *Match.SourceManager;
+    if (!BadOption.empty()) {
+      // clang-tidy's own complaints about options are warnings, and exit 0.
+      if (Unit->isFirstToSay(BadOption))
+        Tidy.diag("clang-tidy-config", startOfMainFile(SM), "%0",
+                  DiagnosticIDs::Error)
+            << BadOption;
+      return;
+    }
+    const AnalysisResult &Result = Unit->result(*Match.Context, Settings);
+    for (const Finding &F : Result.Findings)
+      if (F.Kind == Kind)
+        report(SM, F);
+    for (const GivenUp &Limit : Result.Limits)
+      if (Limit.Unanalysed)
+        report(SM, Limit);
+  }
+
+  void onEndOfTranslationUnit() override { Unit.reset(); }
+
+private:
+  void report(const SourceManager &SM, const Finding &F) {
+    diag(locate(SM, F.Where), "%0") << F.Message << fixIts(SM, F.Fix);
+    for (const Note &N : F.Notes)
+      diag(locate(SM, N.Where), "%0", DiagnosticIDs::Note) << N.Message;
+  }
+
+  /// The warning stands in the main file, where no header filter hides it.
+  void report(const SourceManager &SM, const GivenUp &Limit) {
+    if (!Unit->isFirstToSay(llvm::formatv("{0}:{1}:{2}", Limit.Where.File,
+                                          Limit.Where.Line, Limit.Reason)))
+      return;
+    const SourceLocation Loc = locate(SM, Limit.Where);
+    const bool InMainFile = SM.isWrittenInMainFile(Loc);
+    diag(InMainFile ? Loc : startOfMainFile(SM),
+         "cuda-tidy could not analyse all of this file: %0")
+        << Limit.Reason;
+    if (!InMainFile)
+      diag(Loc, "it gave up here", DiagnosticIDs::Note);
+  }
+
+  const Rule Kind;
+  ClangTidyContext &Tidy;
+  AnalysisOptions Settings;
+  std::string BadOption;
+  std::shared_ptr<UnitAnalysis> Unit;
+};
+
+class CudaTidyModule : public ClangTidyModule {
+public:
+  void addCheckFactories(ClangTidyCheckFactories &Factories) override {
+    for (const Rule R : AllRules)
+      Factories.registerCheckFactory(
+          ruleName(R), [R](StringRef Name, ClangTidyContext *Context) {
+            return std::make_unique<RuleCheck>(R, Name, Context);
+          });
+  }
+};
+
+} // namespace
+
+static const ClangTidyModuleRegistry::Add<CudaTidyModule>
+    Registration("cuda-tidy-module",
+                 "Finds misuse of CUDA device symbols and device pointers.");
+
+} // namespace cudatidy
