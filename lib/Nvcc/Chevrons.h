@@ -1,0 +1,32 @@
+//===- Chevrons.h - Launches written with spaces ----------------*- C++ -*-===//
+//
+// nvcc accepts `kernel << <grid, block>> > ()`, which some editors make of a
+// launch. Clang does not, and drops the statement.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CUDATIDY_NVCC_CHEVRONS_H
+#define CUDATIDY_NVCC_CHEVRONS_H
+
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+#include <string>
+
+namespace llvm::vfs {
+class FileSystem;
+} // namespace llvm::vfs
+
+namespace cudatidy::nvcc {
+
+/// Closes up the chevrons of each launch, or returns nothing if there is
+/// nothing to do. Every other token keeps its offset, line and column.
+std::optional<std::string> joinChevrons(llvm::StringRef Source);
+
+/// A view of Base in which joinChevrons() has been applied to every file.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+withJoinedChevrons(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Base);
+
+} // namespace cudatidy::nvcc
+
+#endif // CUDATIDY_NVCC_CHEVRONS_H

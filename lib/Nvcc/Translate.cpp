@@ -1,0 +1,259 @@
+//===- Translate.cpp - From a build's command to Clang's ------------------===//
+
+#include "Nvcc/Translate.h"
+#include "Nvcc/CommandLine.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+using namespace llvm;
+
+namespace cudatidy::nvcc {
+namespace {
+
+struct Compiler {
+  Syntax Speaks = Syntax::Host;
+  /// The word that names nvcc, if one does.
+  StringRef Nvcc;
+  /// The language of files that are C or C++ by name, if it overrides theirs.
+  std::optional<Language> Forces;
+};
+
+/// Looks at the words before the first option, which include any launchers.
+Compiler identifyCompiler(const BuildCommand &Command) {
+  Compiler Result;
+  bool IsClang = false;
+  for (StringRef Word : Command.Arguments) {
+    if (Word.starts_with("-") && Word != "-E") // As in "cmake -E env nvcc".
+      break;
+    if (languageOf(Word))
+      continue;
+    StringRef Name = sys::path::filename(Word);
+    if (Name == "nvcc_wrapper") // Kokkos's script compiles C++ as CUDA.
+      return {Syntax::Nvcc, "", Language::Cuda};
+    if (Name.starts_with("nvcc"))
+      return {Syntax::Nvcc, Word, std::nullopt};
+    IsClang |= Name.contains("clang");
+    if (Name.contains("++"))
+      Result.Forces = Language::Cxx;
+  }
+  // Any other program that compiles CUDA is a script around nvcc.
+  if (!IsClang && languageOf(Command.File) == Language::Cuda)
+    Result.Speaks = Syntax::Nvcc;
+  return Result;
+}
+
+Language chooseLanguage(StringRef File, const HostFlags &Flags,
+                        const Compiler &Used) {
+  if (Flags.Language == "cuda")
+    return Language::Cuda;
+  if (Flags.Language == "c++")
+    return Language::Cxx;
+  if (Flags.Language == "c")
+    return Language::C;
+  Language ByName = languageOf(File).value_or(Language::Cuda);
+  return ByName == Language::Cuda ? ByName : Used.Forces.value_or(ByName);
+}
+
+/// CMake puts objects in CMakeFiles/<target>.dir, and Meson in <target>.p.
+std::string targetOf(StringRef Directory, StringRef Output) {
+  std::string Object = absolutePath(Directory, Output);
+  for (StringRef Suffix : {".dir/", ".p/"})
+    if (size_t End = Object.rfind(Suffix); End != std::string::npos)
+      return Object.substr(0, End);
+  return "";
+}
+
+std::optional<Toolkit> toolkitNamedBy(StringRef Directory, const Compiler &Used,
+                                      const HostFlags &Flags) {
+  if (!Flags.CudaPath.empty())
+    if (auto Found = Toolkit::at(absolutePath(Directory, Flags.CudaPath)))
+      return Found;
+  if (Used.Nvcc.contains('/'))
+    if (auto Found = Toolkit::ofCompiler(absolutePath(Directory, Used.Nvcc)))
+      return Found;
+  for (const IncludeDir &Dir : Flags.IncludeDirs)
+    if (isToolkitIncludeDir(Dir.Path))
+      return Toolkit::at(Dir.Path + "/..");
+  return std::nullopt;
+}
+
+/// Whether a folder is searched anyway. Naming it would put it before the
+/// shims, or make its headers count as the project's.
+bool isImplicit(const IncludeDir &Dir) {
+  StringRef Path = Dir.Path;
+  if (Path == "/usr/include")
+    return true;
+  Path.consume_back("/cccl");
+  return isToolkitIncludeDir(Path);
+}
+
+/// The macros that `nvcc --dryrun` shows, beyond those of its options.
+std::vector<std::string> nvccMacros(const ClangCommand &Command,
+                                    std::set<unsigned> Architectures) {
+  std::string Major = utostr(Command.Cuda.Major);
+  std::string Minor = utostr(Command.Cuda.Minor);
+  if (Architectures.empty())
+    Architectures.insert(Command.Cuda.Major >= 13 ? 750 : 520);
+  return {
+      "-D__CUDACC_VER_MAJOR__=" + Major,
+      "-D__CUDACC_VER_MINOR__=" + Minor,
+      "-D__CUDACC_VER_BUILD__=0",
+      "-D__CUDA_API_VER_MAJOR__=" + Major,
+      "-D__CUDA_API_VER_MINOR__=" + Minor,
+      "-U__CUDA_ARCH_LIST__",
+      "-D__CUDA_ARCH_LIST__=" +
+          join(map_range(Architectures, [](unsigned A) { return utostr(A); }),
+               ","),
+      // In CUDA, the shim defines __NVCC__ once NVIDIA's headers cannot see it.
+      Command.Lang == Language::Cuda ? "-D__CUDA_TIDY_NVCC__" : "-D__NVCC__",
+  };
+}
+
+std::vector<std::string> dialectOf(Language Lang, const HostFlags &Flags) {
+  std::vector<std::string> Dialect = Flags.Dialect;
+  // One list of flags may serve files of both languages.
+  if (!Flags.Standard.empty() &&
+      StringRef(Flags.Standard).contains("++") == (Lang != Language::C))
+    Dialect.push_back("-std=" + Flags.Standard);
+  // Parsing sees no difference between the levels.
+  if (Flags.Optimize)
+    Dialect.emplace_back("-O2");
+  if (Flags.Rdc && Lang == Language::Cuda)
+    Dialect.insert(Dialect.end(), {"-fgpu-rdc", "-D__CUDACC_RDC__"});
+  return Dialect;
+}
+
+} // namespace
+
+std::optional<Language> languageOf(StringRef File) {
+  StringRef Extension = sys::path::extension(File);
+  if (Extension == ".cu")
+    return Language::Cuda;
+  if (Extension == ".c")
+    return Language::C;
+  if (is_contained({".cpp", ".cc", ".cxx", ".c++", ".C"}, Extension))
+    return Language::Cxx;
+  return std::nullopt;
+}
+
+std::string absolutePath(StringRef Directory, StringRef Path) {
+  SmallString<256> Full(sys::path::is_absolute(Path) ? "" : Directory);
+  sys::path::append(Full, Path);
+  sys::path::remove_dots(Full);
+  SmallString<256> Short(Full);
+  sys::path::remove_dots(Short, /*remove_dot_dot=*/true);
+  bool Same = Short == Full || !sys::fs::exists(Full) ||
+              sys::fs::equivalent(Short, Full);
+  return std::string(Same ? Short : Full);
+}
+
+std::vector<std::string> ClangCommand::arguments() const {
+  std::vector<std::string> Words;
+  if (Lang == Language::Cuda)
+    Words = {"clang++", "-xcuda", "--cuda-host-only", "-nocudalib",
+             "--cuda-path=" + Cuda.Root};
+  else if (Lang == Language::Cxx)
+    Words = {"clang++", "-xc++"};
+  else
+    Words = {"clang", "-xc"};
+  // Unlike -w, this also turns off the warnings that are errors by default,
+  // such as narrowing and `register`, which nvcc and GCC let pass.
+  Words.emplace_back("-Wno-everything");
+  append_range(Words, Dialect);
+  append_range(Words, Macros);
+
+  Words.insert(Words.end(), {"-isystem", ShimDir});
+  for (const IncludeDir &Dir : IncludeDirs)
+    Words.insert(Words.end(), {Dir.Flag, Dir.Path});
+  if (Cuda.Root != "/usr")
+    Words.insert(Words.end(), {"-isystem", Cuda.includeDir()});
+  if (Cuda.Major >= 13)
+    Words.insert(Words.end(), {"-isystem", Cuda.includeDir() + "/cccl"});
+
+  append_range(Words, Trailing);
+  Words.insert(Words.end(), {"-c", File});
+  return Words;
+}
+
+Expected<Translator> Translator::create(StringRef CudaPath) {
+  static int Anchor;
+  std::string Program = sys::fs::getMainExecutable("cuda-tidy", &Anchor);
+  std::string ShimDir =
+      absolutePath(sys::path::parent_path(Program), "../" CUDA_TIDY_SHIM_DIR);
+  if (!sys::fs::is_directory(ShimDir))
+    return createStringError("the installation is incomplete: '" + ShimDir +
+                             "' is missing");
+  if (CudaPath.empty())
+    return Translator(ShimDir, std::nullopt, Toolkit::installed());
+  std::optional<Toolkit> Chosen = Toolkit::at(CudaPath);
+  if (!Chosen)
+    return createStringError("no CUDA Toolkit in '" + CudaPath +
+                             "': it needs include/cuda_runtime_api.h and "
+                             "include/crt/host_config.h");
+  return Translator(ShimDir, Chosen, Chosen);
+}
+
+Expected<Toolkit> Translator::defaultToolkit() const {
+  if (!Installed)
+    return make_error<NoToolkitError>();
+  return *Installed;
+}
+
+Expected<ClangCommand> Translator::translate(const BuildCommand &Build) const {
+  if (Build.Arguments.empty())
+    return createStringError("the command is empty");
+  Compiler Used = identifyCompiler(Build);
+  auto FromVariable = [&](StringRef Name) {
+    return splitWords(Used.Speaks == Syntax::Nvcc
+                          ? sys::Process::GetEnv(Name).value_or("")
+                          : "");
+  };
+  std::vector<std::string> Arguments = FromVariable("NVCC_PREPEND_FLAGS");
+  append_range(Arguments, drop_begin(Build.Arguments));
+  append_range(Arguments, FromVariable("NVCC_APPEND_FLAGS"));
+  auto Words = toHostSyntax(Arguments, Used.Speaks, Build.Directory,
+                            *vfs::getRealFileSystem());
+  if (!Words)
+    return Words.takeError();
+  HostFlags Flags = readHostFlags(*Words);
+  for (IncludeDir &Dir : Flags.IncludeDirs)
+    Dir.Path = absolutePath(Build.Directory, Dir.Path);
+
+  std::optional<Toolkit> Cuda =
+      Chosen ? Chosen : toolkitNamedBy(Build.Directory, Used, Flags);
+  if (!Cuda && !Installed)
+    return make_error<NoToolkitError>();
+
+  ClangCommand Result;
+  Result.Directory = Build.Directory;
+  Result.File = absolutePath(Build.Directory, Build.File);
+  Result.Lang = chooseLanguage(Build.File, Flags, Used);
+  Result.Target = targetOf(Build.Directory, Flags.Output);
+  Result.Cuda = Cuda ? *Cuda : *Installed;
+  Result.ShimDir = ShimDir;
+  Result.Dialect = dialectOf(Result.Lang, Flags);
+  if (Used.Speaks == Syntax::Nvcc)
+    Result.Macros = nvccMacros(Result, Flags.Architectures);
+  for (const std::string &Macro : Flags.Macros)
+    // nvcc defines the macros of its CUDA options for CUDA files alone.
+    if (Result.Lang == Language::Cuda || !Macro.starts_with("-D__CUDACC_") ||
+        Used.Speaks != Syntax::Nvcc)
+      Result.Macros.push_back(Macro);
+  erase_if(Flags.IncludeDirs, isImplicit);
+  Result.IncludeDirs = std::move(Flags.IncludeDirs);
+  Result.Trailing = std::move(Flags.ForcedIncludes);
+  return Result;
+}
+
+char NoToolkitError::ID;
+
+void NoToolkitError::log(raw_ostream &OS) const {
+  OS << "no CUDA Toolkit found; install one (no GPU or driver is needed), then "
+        "put its nvcc on the PATH, set CUDA_PATH, or pass --cuda-path";
+}
+
+} // namespace cudatidy::nvcc

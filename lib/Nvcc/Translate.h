@@ -1,0 +1,90 @@
+//===- Translate.h - From a build's command to Clang's ----------*- C++ -*-===//
+
+#ifndef CUDATIDY_NVCC_TRANSLATE_H
+#define CUDATIDY_NVCC_TRANSLATE_H
+
+#include "Nvcc/HostFlags.h"
+#include "Nvcc/Toolkit.h"
+#include "llvm/Support/Error.h"
+
+namespace cudatidy::nvcc {
+
+/// A command as a build runs it: nvcc's, GCC's or Clang's.
+struct BuildCommand {
+  /// Absolute.
+  std::string Directory;
+  /// Absolute, or relative to Directory.
+  std::string File;
+  /// They start with the compiler, or with a launcher such as ccache.
+  std::vector<std::string> Arguments;
+};
+
+enum class Language : uint8_t { C, Cxx, Cuda };
+
+/// The language that a file's extension stands for, if it is a source file's.
+std::optional<Language> languageOf(llvm::StringRef File);
+
+/// A command with which Clang parses the host side of one file.
+struct ClangCommand {
+  std::string Directory;
+  /// Absolute.
+  std::string File;
+  Language Lang = Language::Cuda;
+  /// The build target that the command belongs to, or empty if unknown.
+  std::string Target;
+  Toolkit Cuda;
+  std::string ShimDir;
+
+  std::vector<std::string> Dialect;
+  std::vector<std::string> Macros;
+  /// The project's own. Their paths are absolute.
+  std::vector<IncludeDir> IncludeDirs;
+  /// Forced includes, and whatever else a caller appends.
+  std::vector<std::string> Trailing;
+
+  /// The whole command line, from the compiler's name to the file.
+  std::vector<std::string> arguments() const;
+};
+
+/// Translates commands. It may be used from several threads.
+class Translator {
+public:
+  /// If CudaPath is not empty, its toolkit serves all commands. Fails if it
+  /// holds none, or if the shim headers are not in share/cuda-tidy/include
+  /// beside the running program's folder.
+  static llvm::Expected<Translator> create(llvm::StringRef CudaPath = "");
+
+  Translator(std::string ShimDir, std::optional<Toolkit> Chosen,
+             std::optional<Toolkit> Installed)
+      : ShimDir(std::move(ShimDir)), Chosen(std::move(Chosen)),
+        Installed(std::move(Installed)) {}
+
+  /// The toolkit for commands that name none.
+  llvm::Expected<Toolkit> defaultToolkit() const;
+
+  /// Fails on a malformed command or options file, and with NoToolkitError.
+  /// A file that is not a source file by name or by -x is taken for CUDA.
+  llvm::Expected<ClangCommand> translate(const BuildCommand &Command) const;
+
+private:
+  std::string ShimDir;
+  std::optional<Toolkit> Chosen;
+  std::optional<Toolkit> Installed;
+};
+
+class NoToolkitError : public llvm::ErrorInfo<NoToolkitError> {
+public:
+  static char ID;
+  void log(llvm::raw_ostream &OS) const override;
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+};
+
+/// Path made absolute against Directory, without "." and, unless a link is in
+/// the way, without "..".
+std::string absolutePath(llvm::StringRef Directory, llvm::StringRef Path);
+
+} // namespace cudatidy::nvcc
+
+#endif // CUDATIDY_NVCC_TRANSLATE_H

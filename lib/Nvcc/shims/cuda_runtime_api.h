@@ -1,0 +1,6 @@
+// The toolkit's header, followed by what later releases have removed from it.
+#include <driver_types.h>
+
+#include_next <cuda_runtime_api.h>
+
+#include <cuda_tidy/removed_runtime.h>
