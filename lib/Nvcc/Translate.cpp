@@ -129,6 +129,10 @@ std::vector<std::string> dialectOf(Language Lang, const HostFlags &Flags) {
 
 } // namespace
 
+bool speaksNvcc(const BuildCommand &Command) {
+  return identifyCompiler(Command).Speaks == Syntax::Nvcc;
+}
+
 std::optional<Language> languageOf(StringRef File) {
   StringRef Extension = sys::path::extension(File);
   if (Extension == ".cu")

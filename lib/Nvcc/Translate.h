@@ -19,6 +19,9 @@ struct BuildCommand {
   std::vector<std::string> Arguments;
 };
 
+/// Whether a command is nvcc's, or that of a script around nvcc.
+bool speaksNvcc(const BuildCommand &Command);
+
 enum class Language : uint8_t { C, Cxx, Cuda };
 
 /// The language that a file's extension stands for, if it is a source file's.

@@ -118,7 +118,8 @@ private:
     std::string Marks(Shown.Columns.back() + 1, ' ');
     std::string Fixed;
     size_t Copied = 0;
-    std::ranges::stable_sort(Edits, {}, &Edit::Offset);
+    std::ranges::sort(
+        Edits, {}, [](const Edit &E) { return std::pair(E.Offset, E.Length); });
     for (const Edit &E : Edits) {
       const size_t Start = std::clamp<size_t>(E.Offset - Line->Offset, Copied,
                                               Line->Text.size());

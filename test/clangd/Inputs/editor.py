@@ -1,0 +1,133 @@
+"""A scripted editor: editor.py SERVER FILE [STEP...]
+
+Opens FILE in the language server and prints the diagnostics, then again after each step:
+
+    edit OLD NEW   replaces the first OLD in the buffer, without saving it
+    fix            applies the quick fix of the first diagnostic, and prints the buffer
+    actions        prints the titles of the code actions for the first diagnostic
+"""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+
+class Editor:
+    def __init__(self, server, path):
+        self.server = subprocess.Popen(
+            [server, "--log=error", "--background-index=false"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self.document = {"uri": path.resolve().as_uri()}
+        self.text = path.read_text()
+        self.version = 1
+        self.diagnostics = []
+        capabilities = {
+            "publishDiagnostics": {"relatedInformation": True},
+            "codeAction": {"codeActionLiteralSupport": {}},
+        }
+        self.request(
+            "initialize", rootUri=Path.cwd().as_uri(), capabilities={"textDocument": capabilities}
+        )
+        self.send("initialized", {})
+        opened = {**self.document, "languageId": "cuda", "version": 1, "text": self.text}
+        self.send("textDocument/didOpen", {"textDocument": opened})
+
+    def send(self, method, params, **rest):
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **rest}).encode()
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.server.stdin.flush()
+
+    def receive(self, wanted):
+        while header := self.server.stdout.readline():
+            self.server.stdout.readline()
+            message = json.loads(self.server.stdout.read(int(header.split(b":")[1])))
+            if wanted(message):
+                return message
+        sys.exit("the server has stopped")
+
+    def request(self, method, **params):
+        self.send(method, params, id=method)
+        return self.receive(lambda message: message.get("id") == method)["result"]
+
+    def show_diagnostics(self):
+        self.diagnostics = self.receive(
+            lambda message: message.get("method") == "textDocument/publishDiagnostics"
+            and message["params"].get("version") == self.version
+        )["params"]["diagnostics"]
+        print(f"version {self.version}: {len(self.diagnostics)} diagnostics")
+        for each in self.diagnostics:
+            level = ["error", "warning", "information", "hint"][each["severity"] - 1]
+            print(f"{place(each)}: {level}: {each['message']} [{each.get('code')}]")
+            for note in each.get("relatedInformation", []):
+                name = Path(note["location"]["uri"]).name
+                print(f"  {name}:{place(note['location'])}: {note['message']}")
+
+    def change(self, text):
+        self.text = text
+        self.version += 1
+        document = {**self.document, "version": self.version}
+        self.send(
+            "textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]}
+        )
+        self.show_diagnostics()
+
+    def actions(self):
+        first = self.diagnostics[0]
+        return self.request(
+            "textDocument/codeAction",
+            textDocument=self.document,
+            range=first["range"],
+            context={"diagnostics": [first]},
+        )
+
+    def fix(self):
+        action = next(each for each in self.actions() if each["kind"] == "quickfix")
+        edits = [
+            (self.offset(each["range"]["start"]), self.offset(each["range"]["end"]), each["newText"])
+            for each in action["edit"]["changes"][self.document["uri"]]
+        ]
+        text = self.text
+        for start, end, new in sorted(edits, reverse=True):
+            text = text[:start] + new + text[end:]
+        print(text)
+        self.change(text)
+
+    def offset(self, position):
+        lines = self.text.splitlines(keepends=True)
+        return sum(map(len, lines[: position["line"]])) + position["character"]
+
+    def close(self):
+        self.request("shutdown")
+        self.send("exit", {})
+        return self.server.wait()
+
+
+def place(ranged):
+    start = ranged["range"]["start"]
+    return f"{start['line'] + 1}:{start['character'] + 1}"
+
+
+def main():
+    signal.alarm(600)
+    editor = Editor(sys.argv[1], Path(sys.argv[2]))
+    editor.show_diagnostics()
+    steps = iter(sys.argv[3:])
+    for step in steps:
+        if step == "edit":
+            editor.change(editor.text.replace(next(steps), next(steps), 1))
+        elif step == "fix":
+            editor.fix()
+        elif step == "actions":
+            for action in editor.actions():
+                print("action:", action["title"])
+        else:
+            sys.exit(f"unknown step: {step}")
+    return editor.close()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
