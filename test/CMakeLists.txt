@@ -3,7 +3,7 @@ add_subdirectory(unit)
 
 find_package(CUDAToolkit REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_file(CUDA_TIDY_LIT NAMES lit llvm-lit lit.py REQUIRED
+find_file(CUDA_TIDY_LIT NAMES lit.py lit llvm-lit REQUIRED
   HINTS "${LLVM_TOOLS_BINARY_DIR}" "${LLVM_INSTALL_PREFIX}/build/utils/lit"
   PATH_SUFFIXES bin)
 

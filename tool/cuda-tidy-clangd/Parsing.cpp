@@ -7,15 +7,28 @@
 #include "clang/Frontend/PrecompiledPreamble.h"
 #include "clang/Lex/PPCallbacks.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Config/llvm-config.h"
 
 using namespace clang;
 
+#if LLVM_VERSION_MAJOR >= 22
+using PreambleDiagnostics = IntrusiveRefCntPtr<DiagnosticsEngine>;
 #define BUILD_PREAMBLE                                                         \
   "_ZN5clang19PrecompiledPreamble5BuildERKNS_"                                 \
   "18CompilerInvocationEPKN4llvm12MemoryBufferENS_14PreambleBoundsENS4_"       \
   "18IntrusiveRefCntPtrINS_17DiagnosticsEngineEEENS9_INS4_"                    \
   "3vfs10FileSystemEEESt10shared_ptrINS_22PCHContainerOperationsEEbNS4_"       \
   "9StringRefERNS_17PreambleCallbacksE"
+#else
+using PreambleDiagnostics = DiagnosticsEngine &;
+#define BUILD_PREAMBLE                                                         \
+  "_ZN5clang19PrecompiledPreamble5BuildERKNS_"                                 \
+  "18CompilerInvocationEPKN4llvm12MemoryBufferENS_14PreambleBoundsERNS_"       \
+  "17DiagnosticsEngineENS4_18IntrusiveRefCntPtrINS4_"                          \
+  "3vfs10FileSystemEEESt10shared_ptrINS_22PCHContainerOperationsEEbNS4_"       \
+  "9StringRefERNS_17PreambleCallbacksE"
+#endif
+
 #define PREPARE_COMPILER_INSTANCE                                              \
   "_ZN5clang6clangd23prepareCompilerInstanceESt10unique_ptrINS_"               \
   "18CompilerInvocationESt14default_deleteIS2_EEPKNS_"                         \
@@ -69,16 +82,16 @@ BuildPreamble buildPreamble REPLACES(BUILD_PREAMBLE);
 
 llvm::ErrorOr<PrecompiledPreamble> buildPreamble(
     const CompilerInvocation &Invocation, const llvm::MemoryBuffer *MainFile,
-    PreambleBounds Bounds, IntrusiveRefCntPtr<DiagnosticsEngine> Diagnostics,
+    PreambleBounds Bounds, PreambleDiagnostics Diagnostics,
     IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
     std::shared_ptr<PCHContainerOperations> Containers, bool StoreInMemory,
     StringRef StoragePath, PreambleCallbacks &Callbacks) {
   if (Invocation.getLangOpts().CUDA)
     Files = nvcc::withJoinedChevrons(std::move(Files));
   KeepCudaBodies Ours(Callbacks);
-  return clangBuildPreamble(
-      Invocation, MainFile, Bounds, std::move(Diagnostics), std::move(Files),
-      std::move(Containers), StoreInMemory, StoragePath, Ours);
+  return clangBuildPreamble(Invocation, MainFile, Bounds, Diagnostics,
+                            std::move(Files), std::move(Containers),
+                            StoreInMemory, StoragePath, Ours);
 }
 
 using PrepareCompiler = std::unique_ptr<CompilerInstance>(
