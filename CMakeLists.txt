@@ -8,6 +8,7 @@ include(UseClang)
 
 add_subdirectory(lib)
 add_subdirectory(checks)
+add_subdirectory(tool/cuda-tidy)
 add_subdirectory(tool/cuda-tidy-clangd)
 
 option(BUILD_TESTING "Build the tests" ON)

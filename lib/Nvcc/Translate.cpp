@@ -167,6 +167,7 @@ std::vector<std::string> ClangCommand::arguments() const {
   // Unlike -w, this also turns off the warnings that are errors by default,
   // such as narrowing and `register`, which nvcc and GCC let pass.
   Words.emplace_back("-Wno-everything");
+  append_range(Words, ExtraBefore);
   append_range(Words, Dialect);
   append_range(Words, Macros);
 
@@ -178,7 +179,8 @@ std::vector<std::string> ClangCommand::arguments() const {
   if (Cuda.Major >= 13)
     Words.insert(Words.end(), {"-isystem", Cuda.includeDir() + "/cccl"});
 
-  append_range(Words, Trailing);
+  append_range(Words, ForcedIncludes);
+  append_range(Words, Extra);
   Words.insert(Words.end(), {"-c", File});
   return Words;
 }
@@ -249,7 +251,7 @@ Expected<ClangCommand> Translator::translate(const BuildCommand &Build) const {
       Result.Macros.push_back(Macro);
   erase_if(Flags.IncludeDirs, isImplicit);
   Result.IncludeDirs = std::move(Flags.IncludeDirs);
-  Result.Trailing = std::move(Flags.ForcedIncludes);
+  Result.ForcedIncludes = std::move(Flags.ForcedIncludes);
   return Result;
 }
 

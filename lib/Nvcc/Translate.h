@@ -42,8 +42,9 @@ struct ClangCommand {
   std::vector<std::string> Macros;
   /// The project's own. Their paths are absolute.
   std::vector<IncludeDir> IncludeDirs;
-  /// Forced includes, and whatever else a caller appends.
-  std::vector<std::string> Trailing;
+  std::vector<std::string> ForcedIncludes;
+  /// Clang's own flags, which a caller may add. They go first and last.
+  std::vector<std::string> ExtraBefore, Extra;
 
   /// The whole command line, from the compiler's name to the file.
   std::vector<std::string> arguments() const;

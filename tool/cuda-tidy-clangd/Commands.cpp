@@ -50,12 +50,12 @@ static void adapt(CompileCommand &Command) {
              "--cuda-tidy: " + toString(Clang.takeError()), Command.Filename};
     return;
   }
-  Clang->Trailing.emplace_back(TranslatedFlag);
+  Clang->Extra.emplace_back(TranslatedFlag);
   // A project that Clang builds keeps the warnings that it asks for.
   if (!IsNvcc)
     for (const StringRef Word : Build.Arguments)
       if (Word.starts_with("-W") && !Word.contains(','))
-        Clang->Trailing.emplace_back(Word);
+        Clang->Extra.emplace_back(Word);
   Words = Clang->arguments();
 }
 

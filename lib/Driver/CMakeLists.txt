@@ -1,0 +1,23 @@
+add_library(CudaTidyDriver STATIC
+  Cache.cpp
+  Collect.cpp
+  Config.cpp
+  Database.cpp
+  Export.cpp
+  Findings.cpp
+  Fixes.cpp
+  Inputs.cpp
+  NoLint.cpp
+  Outcome.cpp
+  Parse.cpp
+  Prelude.cpp
+  Program.cpp
+  Project.cpp
+  Workers.cpp)
+# By its file, because the target would bring in all of Clang's static libraries.
+target_link_libraries(CudaTidyDriver
+  PUBLIC CudaTidyNvcc CudaTidyAnalysis
+  PRIVATE CudaTidyCheckOptions CudaTidyLower $<TARGET_FILE:clangTidy> clang-cpp LLVM)
+set_property(SOURCE Parse.cpp PROPERTY COMPILE_DEFINITIONS
+  "CUDA_TIDY_LLVM_BIN_DIR=\"${LLVM_TOOLS_BINARY_DIR}\""
+  "CUDA_TIDY_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")

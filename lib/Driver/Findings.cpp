@@ -1,0 +1,141 @@
+//===- Findings.cpp - Running the rules, and choosing what to show --------===//
+
+#include "Driver/Findings.h"
+#include "Driver/NoLint.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+
+using namespace llvm;
+
+namespace cudatidy::driver {
+namespace {
+
+std::optional<AnalysisResult> analyseSafely(ArrayRef<facts::Unit> Units,
+                                            const AnalysisOptions &Options) {
+  std::optional<AnalysisResult> Result;
+  CrashRecoveryContext::Enable();
+  CrashRecoveryContext().RunSafely([&] { Result = analyse(Units, Options); });
+  CrashRecoveryContext::Disable();
+  return Result;
+}
+
+/// After a crash, each half is tried alone, so that one file loses only its own
+/// findings and those that span the halves.
+AnalysisResult analyseAll(ArrayRef<facts::Unit> Units,
+                          const AnalysisOptions &Options) {
+  if (std::optional<AnalysisResult> Whole = analyseSafely(Units, Options))
+    return std::move(*Whole);
+  AnalysisResult Result;
+  if (Units.size() > 1) {
+    size_t Half = Units.size() / 2;
+    Result = analyseAll(Units.take_front(Half), Options);
+    AnalysisResult Rest = analyseAll(Units.drop_front(Half), Options);
+    append_range(Result.Findings, Rest.Findings);
+    append_range(Result.Limits, Rest.Limits);
+  }
+  if (!Units.empty() && none_of(Result.Limits, [](const GivenUp &Limit) {
+        return Limit.Unanalysed;
+      }))
+    Result.Limits.push_back(
+        {{Units.front().Path}, "the analysis crashed", /*Unanalysed=*/true});
+  return Result;
+}
+
+class Judge {
+public:
+  explicit Judge(MutableArrayRef<SourceFile> Files) {
+    for (SourceFile &File : Files) {
+      if (File.Read.empty())
+        continue;
+      All.push_back(&File);
+      MainFiles.insert(realPath(File.Path));
+      for (const auto &[Path, Hash] : File.Read)
+        Readers[Path].push_back(&File);
+    }
+  }
+
+  Verdict run(ArrayRef<facts::Unit> Units) {
+    // Nearly always, all rules in all folders have the same options.
+    std::vector<AnalysisOptions> Distinct;
+    for (const SourceFile *File : All)
+      for (const auto &[R, Options] : File->Config->Rules)
+        if (!is_contained(Distinct, Options))
+          Distinct.push_back(Options);
+    for (const AnalysisOptions &Options : Distinct) {
+      AnalysisResult Found = analyseAll(Units, Options);
+      for (Finding &F : Found.Findings)
+        consider(F, Options);
+      for (const GivenUp &Limit : Found.Limits)
+        note(Limit);
+    }
+    stable_sort(Result.Findings, [](const Finding &A, const Finding &B) {
+      return std::tie(A.Where.File, A.Where.Line, A.Where.Column) <
+             std::tie(B.Where.File, B.Where.Line, B.Where.Column);
+    });
+    Result.Warnings = std::move(Comments.Unmatched);
+    return std::move(Result);
+  }
+
+private:
+  /// The files that read a place. For a system header that may be any of them.
+  ArrayRef<SourceFile *> readersOf(const Location &Where) const {
+    auto Found = Readers.find(realPath(Where.File));
+    return Found == Readers.end() ? All : Found->second;
+  }
+
+  bool shows(const Settings &S, const Location &Where) const {
+    std::string Real = realPath(Where.File);
+    return MainFiles.contains(Real) ||
+           ((S.SystemHeaders || Readers.contains(Real)) &&
+            S.showsHeader(Where.File));
+  }
+
+  void consider(Finding &F, const AnalysisOptions &Options) {
+    bool Enabled = false, Shown = false;
+    for (const SourceFile *File : readersOf(F.Where)) {
+      const Settings &S = *File->Config;
+      auto Own = S.Rules.find(F.Kind);
+      if (Own == S.Rules.end() || Own->second != Options)
+        continue;
+      Enabled = true;
+      F.IsError |= S.Errors.contains(F.Kind);
+      Shown = Shown || shows(S, F.Where) ||
+              any_of(F.Notes, [&](const Note &N) { return shows(S, N.Where); });
+    }
+    if (!Enabled || !Seen.emplace(F.Where.File, F.Where.Line, F.Where.Column,
+                                  F.Kind, F.Message)
+                         .second)
+      return;
+    if (Comments.silences(F))
+      ++Result.HiddenByNoLint;
+    else if (!Shown)
+      ++Result.HiddenInHeaders;
+    else
+      Result.Findings.push_back(std::move(F));
+  }
+
+  void note(const GivenUp &Limit) {
+    const Location &At = Limit.Where;
+    if (!Noted.emplace(At.File, At.Line, At.Column, Limit.Reason).second)
+      return;
+    if (Limit.Unanalysed)
+      readersOf(At).front()->addProblem({At, Limit.Reason});
+    else
+      Result.Limits.push_back({At, Limit.Reason});
+  }
+
+  std::vector<SourceFile *> All;
+  std::set<std::string> MainFiles;
+  std::map<std::string, std::vector<SourceFile *>> Readers;
+  std::set<std::tuple<std::string, unsigned, unsigned, Rule, std::string>> Seen;
+  std::set<std::tuple<std::string, unsigned, unsigned, std::string>> Noted;
+  NoLint Comments;
+  Verdict Result;
+};
+
+} // namespace
+
+Verdict judge(ArrayRef<facts::Unit> Units, MutableArrayRef<SourceFile> Files) {
+  return Judge(Files).run(Units);
+}
+
+} // namespace cudatidy::driver

@@ -1,0 +1,39 @@
+//===- Outcome.h - What one run of Clang yields -----------------*- C++ -*-===//
+
+#ifndef CUDATIDY_DRIVER_OUTCOME_H
+#define CUDATIDY_DRIVER_OUTCOME_H
+
+#include "Driver/Inputs.h"
+#include "Rules/Report.h"
+#include <optional>
+
+namespace cudatidy::driver {
+
+/// What a worker hands back, and what the cache keeps.
+struct Outcome {
+  /// Serialised facts or a precompiled header. Empty if Clang could not start.
+  std::string Product;
+  /// The first few of ErrorCount errors.
+  std::vector<Problem> Errors;
+  unsigned ErrorCount = 0;
+  /// For facts: the project's own files that were read, by real path, each
+  /// with the hash of its contents.
+  std::map<std::string, uint64_t> Files;
+  /// For a precompiled header: the identifiers that it has seen, and the names
+  /// by which it included files. Both are sorted.
+  std::vector<std::string> Identifiers, IncludedNames;
+  Inputs Saw;
+  /// The digest() of the precompiled header that was used, or 0.
+  uint64_t Prelude = 0;
+
+  /// A hash of Saw.
+  uint64_t digest() const;
+
+  std::string encode() const;
+  /// Accepts any bytes, and fails unless they are what encode() wrote.
+  static std::optional<Outcome> decode(llvm::StringRef Bytes);
+};
+
+} // namespace cudatidy::driver
+
+#endif // CUDATIDY_DRIVER_OUTCOME_H

@@ -1,0 +1,316 @@
+//===- Parse.cpp - Running Clang on one file ------------------------------===//
+
+#include "Driver/Parse.h"
+#include "Driver/Prelude.h"
+#include "Facts/Serialize.h"
+#include "Lower/Lower.h"
+#include "Nvcc/Chevrons.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/Basic/Version.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendActions.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Tooling/Tooling.h"
+#include "llvm/Support/FileUtilities.h"
+#include <set>
+
+using namespace clang;
+
+namespace cudatidy::driver {
+namespace {
+
+constexpr unsigned MaxErrorsKept = 10;
+constexpr llvm::StringLiteral PreludePath = "/cuda-tidy/prelude.pch";
+
+/// One run of Clang, and what it has found so far.
+struct Attempt {
+  const nvcc::ClangCommand &Command;
+  bool Shortcuts = false;
+  const Outcome *Prelude = nullptr;
+  /// Whether the declarations of removed APIs are left out.
+  bool WithoutRemovedApi = false;
+
+  Outcome Result;
+  std::set<std::string> IncludedNames;
+  bool LacksHeader = false;
+  /// The project declares a name that the shims have taken.
+  bool ClashesWithRemovedApi = false;
+
+  /// Whether another attempt may do better. A missing header explains errors.
+  bool shouldRetry() const {
+    if (ClashesWithRemovedApi && !WithoutRemovedApi)
+      return true;
+    return Result.ErrorCount > 0 && Shortcuts && !LacksHeader;
+  }
+
+  void addError(const SourceManager *SM, SourceLocation Loc,
+                const Twine &Message) {
+    if (++Result.ErrorCount > MaxErrorsKept)
+      return;
+    Location Where;
+    if (SM && Loc.isValid()) {
+      PresumedLoc Place =
+          SM->getPresumedLoc(SM->getFileLoc(Loc), /*UseLineDirectives=*/false);
+      if (Place.isValid() && Place.getFilename()[0] != '<')
+        Where = {nvcc::absolutePath(Command.Directory, Place.getFilename()),
+                 Place.getLine(), Place.getColumn()};
+    }
+    Result.Errors.push_back({Where, Message.str()});
+  }
+};
+
+class ErrorCollector : public DiagnosticConsumer {
+public:
+  explicit ErrorCollector(Attempt &A) : A(A) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    DiagnosticConsumer::HandleDiagnostic(Level, Info);
+    const SourceManager *SM =
+        Info.hasSourceManager() ? &Info.getSourceManager() : nullptr;
+    SmallString<256> Message;
+    Info.FormatDiagnostic(Message);
+    if (Level >= DiagnosticsEngine::Error)
+      A.addError(SM, Info.getLocation(), Message);
+    // A candidate that did not fit a call is no clash.
+    if (SM && !Message.starts_with("candidate ") &&
+        SM->getFilename(SM->getSpellingLoc(Info.getLocation()))
+            .contains("cuda_tidy/removed_"))
+      A.ClashesWithRemovedApi = true;
+  }
+
+private:
+  Attempt &A;
+};
+
+/// What the rules need of the function bodies in a file.
+enum class Need : uint8_t {
+  All,
+  /// The standard library's templates instantiate the project's code.
+  InstantiatedTemplates,
+  /// The toolkit's and the compiler's functions are known by name.
+  Nothing,
+};
+
+Need needIn(const SourceManager &SM, SourceLocation Loc, const Attempt &A) {
+  Loc = SM.getExpansionLoc(Loc);
+  if (!A.Shortcuts || !SM.isInSystemHeader(Loc))
+    return Need::All;
+  StringRef Path = SM.getFilename(Loc);
+  if (Path.contains("/c++/"))
+    return Need::InstantiatedTemplates;
+  const nvcc::Toolkit &Cuda = A.Command.Cuda;
+  if (Path.starts_with(CUDA_TIDY_RESOURCE_DIR) ||
+      (Cuda.Root != "/usr" && Path.starts_with(Cuda.includeDir())))
+    return Need::Nothing;
+  return Need::All;
+}
+
+class FileWatcher : public PPCallbacks {
+public:
+  FileWatcher(CompilerInstance &CI, Attempt &A)
+      : CI(CI), A(A), AlwaysDelay(CI.getLangOpts().DelayedTemplateParsing) {}
+
+  void InclusionDirective(SourceLocation, const Token &, StringRef Name, bool,
+                          CharSourceRange NameRange, OptionalFileEntryRef File,
+                          StringRef, StringRef, const Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    A.IncludedNames.insert(Name.str());
+    if (File)
+      return;
+    A.LacksHeader = true;
+    A.addError(&CI.getSourceManager(), NameRange.getBegin(),
+               "'" + Name + "' file not found");
+  }
+
+  void FileChanged(SourceLocation Loc, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    SourceManager &SM = CI.getSourceManager();
+    // Clang then parses the body of a template only to instantiate it.
+    CI.getLangOpts().DelayedTemplateParsing =
+        AlwaysDelay || needIn(SM, Loc, A) == Need::InstantiatedTemplates;
+
+    OptionalFileEntryRef File = SM.getFileEntryRefForID(SM.getFileID(Loc));
+    if (Reason != EnterFile || SrcMgr::isSystem(Kind) || !File)
+      return;
+    SmallString<256> Path(File->getName()), Real;
+    CI.getFileManager().makeAbsolutePath(Path);
+    auto Contents = A.Result.Saw.find({Probe::Contents, std::string(Path)});
+    if (Contents != A.Result.Saw.end() && !llvm::sys::fs::real_path(Path, Real))
+      A.Result.Files.emplace(Real, Contents->second);
+  }
+
+private:
+  CompilerInstance &CI;
+  Attempt &A;
+  bool AlwaysDelay;
+};
+
+/// Skips the bodies that no rule needs, and calls Finish on the whole AST.
+class Consumer : public ASTConsumer {
+public:
+  Consumer(CompilerInstance &CI, Attempt &A, std::function<void()> Finish)
+      : SM(CI.getSourceManager()), A(A), Finish(std::move(Finish)) {
+    // A missing header is fatal to Clang, which would then parse little more.
+    CI.getPreprocessor().SetSuppressIncludeNotFoundError(true);
+    CI.getPreprocessor().addPPCallbacks(std::make_unique<FileWatcher>(CI, A));
+  }
+
+  bool shouldSkipFunctionBody(Decl *D) override {
+    Need N = needIn(SM, D->getLocation(), A);
+    return N == Need::Nothing ||
+           (N == Need::InstantiatedTemplates && !D->isTemplated());
+  }
+
+  void HandleTranslationUnit(ASTContext &) override { Finish(); }
+
+private:
+  const SourceManager &SM;
+  Attempt &A;
+  std::function<void()> Finish;
+};
+
+class LowerAction : public ASTFrontendAction {
+public:
+  explicit LowerAction(Attempt &A) : A(A) {}
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef) override {
+    return std::make_unique<Consumer>(CI, A, [&] {
+      if (A.shouldRetry())
+        return;
+      facts::Unit Unit = lower(CI.getASTContext(), CI.getPreprocessor());
+      A.Result.Product = facts::serialize(Unit);
+      CI.getFrontendOpts().DisableFree = true;
+    });
+  }
+
+private:
+  Attempt &A;
+};
+
+class PreludeAction : public GeneratePCHAction {
+public:
+  explicit PreludeAction(Attempt &A) : A(A) {}
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef File) override {
+    std::vector<std::unique_ptr<ASTConsumer>> Both;
+    Both.push_back(GeneratePCHAction::CreateASTConsumer(CI, File));
+    if (!Both.back())
+      return nullptr;
+    Both.push_back(std::make_unique<Consumer>(CI, A, [&] {
+      for (const auto &Entry : CI.getPreprocessor().getIdentifierTable())
+        A.Result.Identifiers.emplace_back(Entry.getKey());
+      CI.getFrontendOpts().DisableFree = true;
+    }));
+    return std::make_unique<MultiplexConsumer>(std::move(Both));
+  }
+
+private:
+  Attempt &A;
+};
+
+/// Runs a LowerAction, or a PreludeAction if there is a file for its output.
+class Runner : public tooling::FrontendActionFactory {
+public:
+  explicit Runner(Attempt &A, StringRef Output = "") : A(A), Output(Output) {}
+
+  void run() {
+    auto Disk = recordInputs(A.Result.Saw);
+    Disk->setCurrentWorkingDirectory(A.Command.Directory);
+    if (A.Prelude && !preludeFits(*A.Prelude, A.Command, *Disk))
+      A.Prelude = nullptr;
+    auto FS = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
+        nvcc::withJoinedChevrons(Disk));
+    if (A.Prelude) {
+      auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+      Memory->addFileNoOwn(PreludePath, 0, {A.Prelude->Product, PreludePath});
+      FS->pushOverlay(Memory);
+    }
+
+    std::vector<std::string> Words = A.Command.arguments();
+    Words.front().insert(0, CUDA_TIDY_LLVM_BIN_DIR "/");
+    // Typo correction is slow, and would invent code that nobody wrote.
+    Words.insert(Words.begin() + 1,
+                 {"-fsyntax-only", "-resource-dir=" CUDA_TIDY_RESOURCE_DIR,
+                  "-ferror-limit=0", "-fno-spell-checking",
+                  "-fno-caret-diagnostics"});
+    if (A.WithoutRemovedApi)
+      Words.emplace_back("-D__CUDA_TIDY_NO_REMOVED_API__");
+
+    auto Files =
+        llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), FS);
+    ErrorCollector Errors(A);
+    tooling::ToolInvocation Invocation(
+        Words, this, Files.get(), std::make_shared<PCHContainerOperations>());
+    Invocation.setDiagnosticConsumer(&Errors);
+    Invocation.run();
+  }
+
+  bool runInvocation(std::shared_ptr<CompilerInvocation> Invocation,
+                     FileManager *Files,
+                     std::shared_ptr<PCHContainerOperations> Containers,
+                     DiagnosticConsumer *Errors) override {
+    FrontendOptions &Frontend = Invocation->getFrontendOpts();
+    Frontend.SkipFunctionBodies = A.Shortcuts;
+    Frontend.OutputFile = Output;
+    // The cache compares contents, and a header may be touched but unchanged.
+    Frontend.IncludeTimestamps = false;
+    if (A.Prelude)
+      Invocation->getPreprocessorOpts().ImplicitPCHInclude = PreludePath;
+    return FrontendActionFactory::runInvocation(std::move(Invocation), Files,
+                                                std::move(Containers), Errors);
+  }
+
+  std::unique_ptr<FrontendAction> create() override {
+    if (Output.empty())
+      return std::make_unique<LowerAction>(A);
+    return std::make_unique<PreludeAction>(A);
+  }
+
+private:
+  Attempt &A;
+  StringRef Output;
+};
+
+} // namespace
+
+Outcome parseFile(const nvcc::ClangCommand &Command, bool Shortcuts,
+                  const Outcome *Prelude) {
+  uint64_t Digest = Prelude ? Prelude->digest() : 0;
+  for (bool WithoutRemovedApi = false;; Prelude = nullptr) {
+    Attempt A{Command, Shortcuts, Prelude, WithoutRemovedApi};
+    Runner(A).run();
+    if (!A.shouldRetry()) {
+      A.Result.Prelude = A.Prelude ? Digest : 0;
+      return std::move(A.Result);
+    }
+    if (A.ClashesWithRemovedApi && !WithoutRemovedApi)
+      WithoutRemovedApi = true;
+    else
+      Shortcuts = false;
+  }
+}
+
+Outcome buildPrelude(const nvcc::ClangCommand &Command) {
+  SmallString<128> Output;
+  if (llvm::sys::fs::createTemporaryFile("cuda-tidy", "pch", Output))
+    return {};
+  llvm::FileRemover Remover(Output);
+  Attempt A{Command, /*Shortcuts=*/true};
+  Runner(A, Output).run();
+  auto Built = llvm::MemoryBuffer::getFile(Output);
+  if (!Built || A.Result.ErrorCount > 0)
+    return {};
+  A.Result.Product = (*Built)->getBuffer();
+  llvm::sort(A.Result.Identifiers);
+  A.Result.IncludedNames.assign(A.IncludedNames.begin(), A.IncludedNames.end());
+  return std::move(A.Result);
+}
+
+std::string clangVersion() { return getClangFullVersion(); }
+
+} // namespace cudatidy::driver

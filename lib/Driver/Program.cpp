@@ -1,0 +1,132 @@
+//===- Program.cpp - The files of a run, and how each fared ---------------===//
+
+#include "Driver/Program.h"
+#include "Facts/Serialize.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace cudatidy::driver {
+
+void SourceFile::addProblem(Problem P) {
+  Covered = std::max(Covered, Coverage::Partly);
+  ++ErrorCount;
+  if (none_of(Problems, [&](const Problem &Known) {
+        return Known.Where == P.Where && Known.Message == P.Message;
+      }))
+    Problems.push_back(std::move(P));
+}
+
+Expected<std::vector<SourceFile>>
+prepareFiles(ArrayRef<Source> Sources, const nvcc::Translator &Translator,
+             Config &Configuration, ArrayRef<std::string> ExtraBefore,
+             ArrayRef<std::string> Extra) {
+  std::vector<SourceFile> Files;
+  for (const Source &S : Sources) {
+    if (Files.empty() || Files.back().Path != S.Command.File) {
+      Expected<const Settings &> Found =
+          Configuration.settingsFor(S.Command.File);
+      if (!Found)
+        return Found.takeError();
+      Files.push_back({S.Command.File, S.From, &*Found});
+    }
+    SourceFile &File = Files.back();
+    if (!sys::fs::is_regular_file(File.Path)) {
+      File.addProblem({{File.Path},
+                       "no such file; if the build generates it, build first"});
+      continue;
+    }
+    Expected<nvcc::ClangCommand> Command = Translator.translate(S.Command);
+    if (Command.errorIsA<nvcc::NoToolkitError>())
+      return Command.takeError();
+    if (!Command) {
+      File.addProblem({{File.Path}, toString(Command.takeError())});
+      continue;
+    }
+    Command->ExtraBefore = File.Config->ExtraArgsBefore;
+    append_range(Command->ExtraBefore, ExtraBefore);
+    Command->Extra = Extra;
+    append_range(Command->Extra, File.Config->ExtraArgs);
+    File.Commands.push_back(std::move(*Command));
+  }
+  return Files;
+}
+
+/// Adds a unit for each of the file's commands that has facts. Returns false if
+/// none has.
+static bool addUnits(SourceFile &File, function_ref<const Outcome &(size_t)> Of,
+                     std::vector<facts::Unit> &Units) {
+  bool Added = false;
+  std::set<std::pair<const Outcome *, StringRef>> Seen;
+  for (auto [I, Command] : enumerate(File.Commands)) {
+    const Outcome &O = Of(I);
+    if (!Seen.emplace(&O, Command.Target).second)
+      continue;
+    for (const Problem &P : O.Errors)
+      File.addProblem(P);
+    File.ErrorCount += O.ErrorCount - O.Errors.size();
+    File.Read.insert(O.Files.begin(), O.Files.end());
+    if (O.Product.empty())
+      continue;
+    Expected<facts::Unit> Unit = facts::deserialize(O.Product);
+    if (!Unit) {
+      File.addProblem({{File.Path}, toString(Unit.takeError())});
+      continue;
+    }
+    Unit->Target = Command.Target;
+    Units.push_back(std::move(*Unit));
+    Added = true;
+  }
+  return Added;
+}
+
+std::vector<facts::Unit> parseFiles(MutableArrayRef<SourceFile> Files,
+                                    const CollectOptions &Options) {
+  // Several targets may compile a file in the same way.
+  std::vector<nvcc::ClangCommand> Distinct;
+  std::map<std::string, size_t> ByKey;
+  std::vector<std::vector<size_t>> Indices(Files.size());
+  for (auto [File, Own] : zip(Files, Indices))
+    for (const nvcc::ClangCommand &Command : File.Commands) {
+      auto [It, IsNew] = ByKey.emplace(keyOf(Command), Distinct.size());
+      if (IsNew)
+        Distinct.push_back(Command);
+      Own.push_back(It->second);
+    }
+  std::vector<Outcome> Outcomes = collect(Distinct, Options);
+
+  StringSet<> Included;
+  for (auto [Command, O] : zip(Distinct, Outcomes)) {
+    std::string Main = realPath(Command.File);
+    // Files that include each other must not excuse each other.
+    if (!Included.contains(Main))
+      for (const auto &[Path, Hash] : O.Files)
+        if (Path != Main)
+          Included.insert(Path);
+  }
+
+  std::vector<facts::Unit> Units;
+  for (size_t N = 0; N < Files.size(); ++N) {
+    SourceFile &File = Files[N];
+    if (File.From != Origin::Database &&
+        Included.contains(realPath(File.Path))) {
+      File.Covered = Coverage::Included;
+      continue;
+    }
+    size_t Before = Units.size();
+    auto Of = [&](size_t I) -> const Outcome & {
+      return Outcomes[Indices[N][I]];
+    };
+    if (!addUnits(File, Of, Units))
+      File.Covered = Coverage::Failed;
+    if (File.From == Origin::Unbuilt && File.Covered != Coverage::Analysed) {
+      File.Covered = Coverage::NotBuilt;
+      File.Read.clear();
+      Units.resize(Before);
+    }
+  }
+  return Units;
+}
+
+} // namespace cudatidy::driver

@@ -1,0 +1,55 @@
+//===- Program.h - The files of a run, and how each fared -------*- C++ -*-===//
+
+#ifndef CUDATIDY_DRIVER_PROGRAM_H
+#define CUDATIDY_DRIVER_PROGRAM_H
+
+#include "Driver/Collect.h"
+#include "Driver/Config.h"
+#include "Driver/Project.h"
+#include "Facts/Facts.h"
+
+namespace cudatidy::driver {
+
+enum class Coverage : uint8_t {
+  Analysed,
+  /// It has errors, or the analysis gave up on some of its code.
+  Partly,
+  /// Nothing of it was analysed.
+  Failed,
+  /// It was found beside the build's files, and does not compile on its own.
+  NotBuilt,
+  /// It was checked as a part of another file, which includes it.
+  Included,
+};
+
+struct SourceFile {
+  std::string Path;
+  Origin From = Origin::Database;
+  const Settings *Config = nullptr;
+  /// One for each way in which the file is compiled.
+  std::vector<nvcc::ClangCommand> Commands;
+
+  Coverage Covered = Coverage::Analysed;
+  /// Why it was not fully analysed. There were ErrorCount reasons in all.
+  std::vector<Problem> Problems;
+  unsigned ErrorCount = 0;
+  /// The project's files that it read, itself included: see Outcome::Files.
+  std::map<std::string, uint64_t> Read;
+
+  void addProblem(Problem P);
+};
+
+/// Translates the sources' commands and reads their configuration. A command
+/// that cannot be translated fails its file alone.
+llvm::Expected<std::vector<SourceFile>>
+prepareFiles(llvm::ArrayRef<Source> Sources, const nvcc::Translator &Translator,
+             Config &Configuration, llvm::ArrayRef<std::string> ExtraBefore,
+             llvm::ArrayRef<std::string> Extra);
+
+/// Parses the files, notes in each how that went, and gives their facts.
+std::vector<facts::Unit> parseFiles(llvm::MutableArrayRef<SourceFile> Files,
+                                    const CollectOptions &Options);
+
+} // namespace cudatidy::driver
+
+#endif // CUDATIDY_DRIVER_PROGRAM_H

@@ -1,0 +1,144 @@
+//===- Workers.cpp - Tasks in processes of their own ----------------------===//
+
+#include "Driver/Workers.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/raw_ostream.h"
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace cudatidy::driver {
+namespace {
+
+constexpr int OutOfMemoryStatus = 99;
+
+struct Worker {
+  size_t Index;
+  pid_t Pid;
+  int Pipe;
+  std::string Output;
+};
+
+void setLimit(decltype(RLIMIT_DATA) Resource, rlim_t Value) {
+  rlimit Limit{};
+  getrlimit(Resource, &Limit);
+  Limit.rlim_cur = std::min(Value, Limit.rlim_max);
+  setrlimit(Resource, &Limit);
+}
+
+[[noreturn]] void work(int Pipe, const WorkerLimits &Limits,
+                       function_ref<std::string()> Task) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // The parent reports a crash in one line, in place of LLVM's stack dump.
+  for (int Signal :
+       {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGALRM})
+    std::signal(Signal, SIG_DFL);
+  setLimit(RLIMIT_CORE, 0);
+  if (Limits.MemoryMiB)
+    setLimit(RLIMIT_DATA, Limits.MemoryMiB << 20);
+  std::set_new_handler([] { _exit(OutOfMemoryStatus); });
+  install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { _exit(OutOfMemoryStatus); });
+  alarm(Limits.Time.count());
+
+  raw_fd_ostream OS(Pipe, /*shouldClose=*/false, /*unbuffered=*/true);
+  OS << Task();
+  _exit(OS.has_error() ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+Expected<Worker> start(size_t Index, const WorkerLimits &Limits,
+                       function_ref<std::string(size_t)> Task) {
+  auto Fail = [] {
+    return createStringError("cannot start a process: " + sys::StrError());
+  };
+  std::array<int, 2> Ends{};
+  if (pipe(Ends.data()) != 0)
+    return Fail();
+  pid_t Pid = fork();
+  if (Pid == 0)
+    work(Ends[1], Limits, [&] { return Task(Index); });
+  Expected<Worker> Result =
+      Pid < 0 ? Expected<Worker>(Fail()) : Worker{Index, Pid, Ends[0], ""};
+  close(Ends[1]);
+  if (Pid < 0)
+    close(Ends[0]);
+  return Result;
+}
+
+/// Returns false at the end of the output.
+bool readSome(Worker &W) {
+  std::array<char, 1 << 16> Chunk;
+  ssize_t Size =
+      sys::RetryAfterSignal(-1, ::read, W.Pipe, Chunk.data(), Chunk.size());
+  if (Size > 0)
+    W.Output.append(Chunk.data(), Size);
+  return Size > 0;
+}
+
+Expected<std::string> finish(Worker &W, const WorkerLimits &Limits) {
+  close(W.Pipe);
+  int Status = 0;
+  sys::RetryAfterSignal(-1, ::waitpid, W.Pid, &Status, 0);
+  if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGALRM)
+    return createStringError("parsing took more than " +
+                             Twine(Limits.Time.count()) +
+                             " s (see --time-limit)");
+  if (WIFSIGNALED(Status))
+    return createStringError(Twine("the parser crashed: ") +
+                             strsignal(WTERMSIG(Status)));
+  if (WEXITSTATUS(Status) == OutOfMemoryStatus)
+    return createStringError("parsing ran out of memory under a limit of " +
+                             Twine(Limits.MemoryMiB) +
+                             " MiB (see --memory-limit)");
+  if (WEXITSTATUS(Status) != EXIT_SUCCESS)
+    return createStringError("the parser exited with status " +
+                             Twine(WEXITSTATUS(Status)));
+  return std::move(W.Output);
+}
+
+} // namespace
+
+void runIsolated(size_t Count, const WorkerLimits &Limits,
+                 function_ref<std::string(size_t)> Task,
+                 function_ref<void(size_t, Expected<std::string>)> Done) {
+  // If this were ignored, as a parent may have left it, no status would come.
+  std::signal(SIGCHLD, SIG_DFL);
+  std::vector<Worker> Running;
+  for (size_t Next = 0; Next < Count || !Running.empty();) {
+    if (Next < Count && Running.size() < Limits.Jobs) {
+      Expected<Worker> Started = start(Next, Limits, Task);
+      if (Started) {
+        Running.push_back(std::move(*Started));
+        ++Next;
+        continue;
+      }
+      if (Running.empty()) {
+        Done(Next++, Started.takeError());
+        continue;
+      }
+      // Try again when another has ended.
+      consumeError(Started.takeError());
+    }
+
+    std::vector<pollfd> Pipes;
+    for (const Worker &W : Running)
+      Pipes.push_back({W.Pipe, POLLIN, 0});
+    sys::RetryAfterSignal(-1, ::poll, Pipes.data(), Pipes.size(), -1);
+    for (size_t I = Running.size(); I-- > 0;) {
+      if (!Pipes[I].revents || readSome(Running[I]))
+        continue;
+      Done(Running[I].Index, finish(Running[I], Limits));
+      Running.erase(Running.begin() + I);
+    }
+  }
+}
+
+} // namespace cudatidy::driver

@@ -1,0 +1,29 @@
+//===- Workers.h - Tasks in processes of their own --------------*- C++ -*-===//
+
+#ifndef CUDATIDY_DRIVER_WORKERS_H
+#define CUDATIDY_DRIVER_WORKERS_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <chrono>
+
+namespace cudatidy::driver {
+
+struct WorkerLimits {
+  unsigned Jobs = 1;
+  /// For each task. Zero means no limit.
+  std::chrono::seconds Time{0};
+  uint64_t MemoryMiB = 0;
+};
+
+/// Runs Task(0) to Task(Count - 1), each in a forked process, and gives Done
+/// what each returned, or says how it crashed or which limit it broke. The
+/// caller must have no other thread.
+void runIsolated(
+    size_t Count, const WorkerLimits &Limits,
+    llvm::function_ref<std::string(size_t)> Task,
+    llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
+
+} // namespace cudatidy::driver
+
+#endif // CUDATIDY_DRIVER_WORKERS_H

@@ -1,0 +1,137 @@
+//===- Console.cpp - What cuda-tidy says on standard error ----------------===//
+
+#include "Console.h"
+#include "Rules/Files.h"
+#include "Rules/Writers.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+using namespace cudatidy::driver;
+
+namespace cudatidy {
+
+static void note(const Twine &Message) { say("note", {{}, Message.str()}); }
+
+void say(StringRef Severity, const Problem &P) {
+  std::string Line = P.Where.File.empty()
+                         ? "cuda-tidy"
+                         : describePlace(P.Where, currentDirectory());
+  Line += ": " + Severity.str() + ": " + P.Message;
+  // File names and source text must not steer the terminal.
+  errs() << escapeBytes(
+                Line, [](unsigned char C) { return C < ' ' || C == 0x7F; },
+                "<U+00", ">")
+         << '\n';
+}
+
+std::string counted(size_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+void showProgress(size_t Done, size_t Total, StringRef File) {
+  errs() << "\r\x1B[K";
+  if (Done == Total)
+    return;
+  errs() << '[' << Done << '/' << Total << "] ";
+  errs().write_escaped(sys::path::filename(File).take_front(60));
+}
+
+void showCommands(ArrayRef<SourceFile> Files) {
+  for (const SourceFile &File : Files)
+    for (const nvcc::ClangCommand &Command : File.Commands) {
+      interleave(
+          Command.arguments(), errs(),
+          [](StringRef Word) { sys::printArg(errs(), Word, /*Quote=*/false); },
+          " ");
+      errs() << '\n';
+    }
+}
+
+/// Prints one note on the files that Selects picks, with the first few names.
+static void noteFiles(ArrayRef<SourceFile> Files, const Options &Opts,
+                      function_ref<bool(const SourceFile &)> Selects,
+                      StringRef Message) {
+  std::vector<std::string> Names;
+  for (const SourceFile &File : Files)
+    if (Selects(File))
+      Names.push_back(pathUnder(currentDirectory(), File.Path));
+  size_t Count = Names.size();
+  if (Count > 3 && !Opts.Verbose) {
+    Names.resize(3);
+    Names.emplace_back("... (see --verbose)");
+  }
+  if (Count > 0)
+    note(counted(Count, "file") + " " + Message + ": " + join(Names, ", "));
+}
+
+void explainCoverage(ArrayRef<SourceFile> Files, const Options &Opts) {
+  for (const SourceFile &File : Files) {
+    bool Faulty =
+        File.Covered == Coverage::Partly || File.Covered == Coverage::Failed;
+    if (!Faulty && !(Opts.Verbose && File.Covered == Coverage::NotBuilt))
+      continue;
+    ArrayRef Shown = ArrayRef(File.Problems).take_front(Opts.Verbose ? 10 : 3);
+    for (const Problem &P : Shown)
+      say(Faulty ? "error" : "note", P);
+    say("note", {{File.Path},
+                 (File.Covered == Coverage::Partly ? "partly analysed, with "
+                                                   : "skipped, with ") +
+                     counted(File.ErrorCount, "error")});
+  }
+  if (Opts.Quiet)
+    return;
+  noteFiles(
+      Files, Opts,
+      [](const SourceFile &F) {
+        return F.From >= Origin::Inferred && F.Covered < Coverage::NotBuilt;
+      },
+      "not in the compile database, checked with inferred flags");
+  noteFiles(
+      Files, Opts,
+      [](const SourceFile &F) { return F.Covered == Coverage::NotBuilt; },
+      "skipped, being outside the build and not compiling with inferred flags");
+  noteFiles(
+      Files, Opts,
+      [](const SourceFile &F) { return F.Covered == Coverage::Included; },
+      "checked only where included");
+  noteFiles(
+      Files, Opts, [](const SourceFile &F) { return F.Config->Rules.empty(); },
+      "with every rule turned off by .clang-tidy");
+}
+
+void explainVerdict(const Verdict &V, size_t HiddenByBaseline,
+                    const Options &Opts) {
+  for (const Problem &P : V.Warnings)
+    say("warning", P);
+  if (Opts.Quiet)
+    return;
+  if (Opts.Verbose)
+    for (const Problem &P : V.Limits)
+      say("note", P);
+  if (!V.Limits.empty())
+    note("the analysis reached a limit in " +
+         counted(V.Limits.size(), "place") +
+         (Opts.Verbose ? "" : " (see --verbose)"));
+  for (auto [Count, Cause] :
+       {std::pair<size_t, StringRef>(V.HiddenByNoLint, "NOLINT"),
+        {V.HiddenInHeaders, "--header-filter or as system headers"},
+        {HiddenByBaseline, "the baseline"}})
+    if (Count > 0)
+      note(counted(Count, "finding") + " hidden by " + Cause);
+}
+
+void showTotals(ArrayRef<SourceFile> Files, size_t Findings) {
+  std::map<Coverage, size_t> Count;
+  for (const SourceFile &File : Files)
+    ++Count[File.Covered];
+  errs() << "cuda-tidy: " << counted(Findings, "finding") << "; "
+         << counted(Count[Coverage::Analysed] + Count[Coverage::Included],
+                    "file")
+         << " analysed, " << Count[Coverage::Partly] << " partly analysed, "
+         << Count[Coverage::Failed] + Count[Coverage::NotBuilt] << " skipped\n";
+}
+
+} // namespace cudatidy
