@@ -11,6 +11,8 @@ add_subdirectory(checks)
 add_subdirectory(tool/cuda-tidy)
 add_subdirectory(tool/cuda-tidy-clangd)
 
+include(Install)
+
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,48 @@
+name: cuda-tidy
+description: Finds misuse of CUDA device symbols and device pointers in host code
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  build-dir:
+    description: The folder that holds compile_commands.json
+    default: build
+  baseline:
+    description: A baseline file, whose findings do not fail the step
+    default: ""
+  sarif-file:
+    description: Where to write SARIF, as well as annotating the pull request
+    default: ""
+  args:
+    description: Further arguments for cuda-tidy, one on each line
+    default: ""
+  llvm-version:
+    description: The LLVM to build cuda-tidy with, when it is not on the PATH
+    default: "22"
+
+runs:
+  using: composite
+  steps:
+    - id: find
+      shell: bash
+      run: command -v cuda-tidy || echo "missing=true" >>"$GITHUB_OUTPUT"
+    - if: steps.find.outputs.missing
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/cuda-tidy-ccache
+        key: cuda-tidy-${{ runner.arch }}-${{ inputs.llvm-version }}-${{ github.run_id }}
+        restore-keys: cuda-tidy-${{ runner.arch }}-${{ inputs.llvm-version }}-
+    - if: steps.find.outputs.missing
+      shell: bash
+      env:
+        CCACHE_DIR: ${{ runner.temp }}/cuda-tidy-ccache
+        CUDA_TIDY_LLVM_VERSION: ${{ inputs.llvm-version }}
+      run: '"$GITHUB_ACTION_PATH/utils/github-action" build'
+    - shell: bash
+      env:
+        INPUT_BUILD_DIR: ${{ inputs.build-dir }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_ARGS: ${{ inputs.args }}
+      run: '"$GITHUB_ACTION_PATH/utils/github-action" check'

@@ -1,0 +1,3 @@
+#include <filters.h>
+
+int main() { setRadius(3); }
