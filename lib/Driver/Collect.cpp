@@ -114,9 +114,7 @@ private:
         Wanted.size(), Options.Limits,
         [&](size_t I) { return buildPrelude(Wanted[I]->Command).encode(); },
         [&](size_t I, Expected<std::string> Sent) {
-          Outcome Built = receive(Wanted[I]->Command, std::move(Sent));
-          if (!Built.Product.empty())
-            Wanted[I]->Built = std::move(Built);
+          Wanted[I]->Built = receive(Wanted[I]->Command, std::move(Sent));
         });
   }
 

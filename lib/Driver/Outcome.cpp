@@ -23,12 +23,13 @@ uint64_t Outcome::digest() const {
 
 std::string Outcome::encode() const {
   ByteWriter W;
-  W.list(Errors, [&](const Problem &P) {
-    W.text(P.Where.File);
-    W.number(P.Where.Line);
-    W.number(P.Where.Column);
-    W.text(P.Message);
-  });
+  for (const std::vector<Problem> *Problems : {&Errors, &Detours})
+    W.list(*Problems, [&](const Problem &P) {
+      W.text(P.Where.File);
+      W.number(P.Where.Line);
+      W.number(P.Where.Column);
+      W.text(P.Message);
+    });
   W.number(ErrorCount);
   W.list(Files, [&](const auto &File) {
     W.text(File.first);
@@ -45,13 +46,14 @@ std::string Outcome::encode() const {
 std::optional<Outcome> Outcome::decode(StringRef Bytes) {
   ByteReader R(Bytes);
   Outcome O;
-  R.list([&] {
-    Problem &P = O.Errors.emplace_back();
-    P.Where.File = R.text();
-    P.Where.Line = R.number();
-    P.Where.Column = R.number();
-    P.Message = R.text();
-  });
+  for (std::vector<Problem> *Problems : {&O.Errors, &O.Detours})
+    R.list([&] {
+      Problem &P = Problems->emplace_back();
+      P.Where.File = R.text();
+      P.Where.Line = R.number();
+      P.Where.Column = R.number();
+      P.Message = R.text();
+    });
   O.ErrorCount = R.number();
   R.list([&] {
     StringRef Path = R.text();

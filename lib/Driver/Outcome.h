@@ -16,6 +16,8 @@ struct Outcome {
   /// The first few of ErrorCount errors.
   std::vector<Problem> Errors;
   unsigned ErrorCount = 0;
+  /// Why a shortcut was not taken.
+  std::vector<Problem> Detours;
   /// For facts: the project's own files that were read, by real path, each
   /// with the hash of its contents.
   std::map<std::string, uint64_t> Files;

@@ -40,9 +40,9 @@ struct Attempt {
 
   /// Whether another attempt may do better. A missing header explains errors.
   bool shouldRetry() const {
-    if (ClashesWithRemovedApi && !WithoutRemovedApi)
-      return true;
-    return Result.ErrorCount > 0 && Shortcuts && !LacksHeader;
+    return Result.ErrorCount > 0 &&
+           ((ClashesWithRemovedApi && !WithoutRemovedApi) ||
+            (Shortcuts && !LacksHeader));
   }
 
   void addError(const SourceManager *SM, SourceLocation Loc,
@@ -221,8 +221,14 @@ public:
   void run() {
     auto Disk = recordInputs(A.Result.Saw);
     Disk->setCurrentWorkingDirectory(A.Command.Directory);
-    if (A.Prelude && !preludeFits(*A.Prelude, A.Command, *Disk))
-      A.Prelude = nullptr;
+    if (A.Prelude) {
+      if (llvm::Error Misfit = checkPrelude(*A.Prelude, A.Command, *Disk)) {
+        A.Result.Detours.push_back({Location{A.Command.File},
+                                    "parsed without the precompiled header: " +
+                                        toString(std::move(Misfit))});
+        A.Prelude = nullptr;
+      }
+    }
     auto FS = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
         nvcc::withJoinedChevrons(Disk));
     if (A.Prelude) {
@@ -281,13 +287,17 @@ private:
 Outcome parseFile(const nvcc::ClangCommand &Command, bool Shortcuts,
                   const Outcome *Prelude) {
   uint64_t Digest = Prelude ? Prelude->digest() : 0;
+  std::vector<Problem> Detours;
   for (bool WithoutRemovedApi = false;; Prelude = nullptr) {
     Attempt A{Command, Shortcuts, Prelude, WithoutRemovedApi};
     Runner(A).run();
     if (!A.shouldRetry()) {
       A.Result.Prelude = A.Prelude ? Digest : 0;
+      llvm::append_range(A.Result.Detours, Detours);
       return std::move(A.Result);
     }
+    Detours.push_back(A.Result.Errors.front());
+    Detours.back().Message.insert(0, "parsed again because of: ");
     if (A.ClashesWithRemovedApi && !WithoutRemovedApi)
       WithoutRemovedApi = true;
     else
@@ -304,7 +314,7 @@ Outcome buildPrelude(const nvcc::ClangCommand &Command) {
   Runner(A, Output).run();
   auto Built = llvm::MemoryBuffer::getFile(Output);
   if (!Built || A.Result.ErrorCount > 0)
-    return {};
+    return std::move(A.Result);
   A.Result.Product = (*Built)->getBuffer();
   llvm::sort(A.Result.Identifiers);
   A.Result.IncludedNames.assign(A.IncludedNames.begin(), A.IncludedNames.end());

@@ -13,7 +13,7 @@ static StringRef macroName(StringRef Flag) {
       [](char C) { return C == '=' || C == '('; });
 }
 
-/// A guess, which preludeFits() checks.
+/// A guess, which checkPrelude() checks.
 static bool mayAffectSystemHeaders(StringRef Flag) {
   StringRef Name = macroName(Flag);
   return Name.starts_with("_") || Name.starts_with("CUDA_") || Name == "NDEBUG";
@@ -26,29 +26,34 @@ preludeCommand(const nvcc::ClangCommand &Command) {
       !Command.ExtraBefore.empty())
     return std::nullopt;
   nvcc::ClangCommand Prelude = Command;
-  Prelude.Directory = Command.ShimDir;
-  Prelude.File = Command.ShimDir + "/cuda_tidy/prelude.h";
+  Prelude.Directory = Command.ShimDir + "/cuda_tidy";
+  Prelude.File = Prelude.Directory + "/prelude.h";
   Prelude.IncludeDirs.clear();
   Prelude.ForcedIncludes.clear();
   erase_if(Prelude.Macros, std::not_fn(mayAffectSystemHeaders));
   return Prelude;
 }
 
-bool preludeFits(const Outcome &Prelude, const nvcc::ClangCommand &Command,
-                 vfs::FileSystem &FS) {
+Error checkPrelude(const Outcome &Prelude, const nvcc::ClangCommand &Command,
+                   vfs::FileSystem &FS) {
+  if (Prelude.Product.empty())
+    return createStringError(
+        "it cannot be built" +
+        (Prelude.Errors.empty() ? "" : ": " + Prelude.Errors.front().Message));
   for (StringRef Flag : Command.Macros)
     if (!mayAffectSystemHeaders(Flag) &&
         binary_search(Prelude.Identifiers, macroName(Flag)))
-      return false;
+      return createStringError("it uses the name '" + macroName(Flag) + "'");
   for (const nvcc::IncludeDir &Dir : Command.IncludeDirs) {
     for (StringRef Name : Prelude.IncludedNames) {
       // Asking for the first component first keeps the record of inputs short.
       if (FS.exists(Twine(Dir.Path) + "/" + Name.split('/').first) &&
           FS.exists(Twine(Dir.Path) + "/" + Name))
-        return false;
+        return createStringError("'" + Twine(Dir.Path) + "' has its own '" +
+                                 Name + "'");
     }
   }
-  return true;
+  return Error::success();
 }
 
 } // namespace cudatidy::driver

@@ -18,10 +18,11 @@ namespace cudatidy::driver {
 std::optional<nvcc::ClangCommand>
 preludeCommand(const nvcc::ClangCommand &Command);
 
-/// Whether the macros and include folders that preludeCommand() left out would
-/// have made no difference. Clang does not check that.
-bool preludeFits(const Outcome &Prelude, const nvcc::ClangCommand &Command,
-                 llvm::vfs::FileSystem &FS);
+/// Fails if Prelude could not be built, or if a macro or an include folder that
+/// preludeCommand() left out would have changed it. Clang does not check that.
+llvm::Error checkPrelude(const Outcome &Prelude,
+                         const nvcc::ClangCommand &Command,
+                         llvm::vfs::FileSystem &FS);
 
 } // namespace cudatidy::driver
 

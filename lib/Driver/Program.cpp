@@ -66,6 +66,7 @@ static bool addUnits(SourceFile &File, function_ref<const Outcome &(size_t)> Of,
     for (const Problem &P : O.Errors)
       File.addProblem(P);
     File.ErrorCount += O.ErrorCount - O.Errors.size();
+    append_range(File.Detours, O.Detours);
     File.Read.insert(O.Files.begin(), O.Files.end());
     if (O.Product.empty())
       continue;

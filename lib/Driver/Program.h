@@ -33,6 +33,8 @@ struct SourceFile {
   /// Why it was not fully analysed. There were ErrorCount reasons in all.
   std::vector<Problem> Problems;
   unsigned ErrorCount = 0;
+  /// Why it took longer than it might have.
+  std::vector<Problem> Detours;
   /// The project's files that it read, itself included: see Outcome::Files.
   std::map<std::string, uint64_t> Read;
 

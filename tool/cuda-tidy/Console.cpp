@@ -69,6 +69,9 @@ static void noteFiles(ArrayRef<SourceFile> Files, const Options &Opts,
 
 void explainCoverage(ArrayRef<SourceFile> Files, const Options &Opts) {
   for (const SourceFile &File : Files) {
+    if (Opts.Verbose)
+      for (const Problem &P : File.Detours)
+        say("note", P);
     bool Faulty =
         File.Covered == Coverage::Partly || File.Covered == Coverage::Failed;
     if (!Faulty && !(Opts.Verbose && File.Covered == Coverage::NotBuilt))

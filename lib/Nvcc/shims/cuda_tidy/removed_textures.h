@@ -41,8 +41,8 @@ __CUDA_TIDY_ON_TEXTURE cudaError_t cudaBindTextureToArray(__CUDA_TIDY_TEXTURE,
 __CUDA_TIDY_ON_TEXTURE cudaError_t cudaBindTextureToArray(
     __CUDA_TIDY_TEXTURE, cudaArray_const_t, const cudaChannelFormatDesc &);
 __CUDA_TIDY_ON_TEXTURE
-    cudaError_t cudaBindTextureToMipmappedArray(__CUDA_TIDY_TEXTURE,
-                                                cudaMipmappedArray_const_t);
+cudaError_t cudaBindTextureToMipmappedArray(__CUDA_TIDY_TEXTURE,
+                                            cudaMipmappedArray_const_t);
 __CUDA_TIDY_ON_TEXTURE cudaError_t
 cudaBindTextureToMipmappedArray(__CUDA_TIDY_TEXTURE, cudaMipmappedArray_const_t,
                                 const cudaChannelFormatDesc &);
