@@ -4,6 +4,7 @@ add_library(CudaTidyDriver STATIC
   Config.cpp
   Database.cpp
   Export.cpp
+  FindCuda.cpp
   Findings.cpp
   Fixes.cpp
   Inputs.cpp

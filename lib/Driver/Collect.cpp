@@ -13,30 +13,50 @@ using namespace llvm;
 namespace cudatidy::driver {
 namespace {
 
-/// A precompiled header, and the commands that may use it.
 struct Prelude {
-  nvcc::ClangCommand Command;
+  /// Absent if the group has no prelude of this size.
+  std::optional<nvcc::ClangCommand> Command;
   std::optional<Outcome> Built;
   uint64_t Digest = 0;
-  /// How many of its commands must be parsed.
-  unsigned Users = 0;
 };
+
+/// The commands that can share preludes.
+struct Group {
+  std::array<Prelude, 3> Preludes;
+  /// How many of them are waiting to be parsed.
+  unsigned Waiting = 0;
+
+  Prelude &operator[](Tier Size) { return Preludes[to_underlying(Size)]; }
+
+  /// The largest one at hand, up to a size.
+  const Outcome *best(Tier Most) const {
+    for (const Prelude &P :
+         reverse(ArrayRef(Preludes).take_front(to_underlying(Most) + 1)))
+      if (P.Built && !P.Built->Product.empty())
+        return &*P.Built;
+    return nullptr;
+  }
+};
+
+/// A prelude takes as long to build as it saves about this many files.
+constexpr unsigned StandardPaysFrom = 5, LibrariesPayFrom = 3;
 
 class Collector {
 public:
   Collector(ArrayRef<nvcc::ClangCommand> Commands,
             const CollectOptions &Options)
-      : Commands(Commands), Options(Options), Results(Commands.size()),
-        PreludeOf(Commands.size()) {}
+      : Commands(Commands), Options(Options), Results(Commands.size()) {}
 
   std::vector<Outcome> run() {
-    if (Options.Shortcuts)
-      findPreludes();
-    for (size_t I = 0; I < Commands.size(); ++I)
+    std::vector<size_t> Missing;
+    for (size_t I = 0; I < Commands.size(); ++I) {
+      GroupOf.push_back(&findGroup(Commands[I]));
       if (!reuse(I))
         Missing.push_back(I);
-    buildPreludes();
-    parseMissing();
+    }
+    Total = Missing.size();
+    // Only a parse tells which files include the toolkit's template libraries.
+    parse(parse(Missing, Tier::Standard), Tier::Libraries);
     if (Options.Store && !Missing.empty())
       Options.Store->prune();
     return std::move(Results);
@@ -70,30 +90,29 @@ private:
     return Failed;
   }
 
-  void findPreludes() {
-    for (size_t I = 0; I < Commands.size(); ++I) {
-      std::optional<nvcc::ClangCommand> Command = preludeCommand(Commands[I]);
-      if (!Command)
-        continue;
-      auto [Entry, IsNew] = Preludes.try_emplace(keyOf(*Command));
-      Prelude &P = Entry->second;
-      PreludeOf[I] = &P;
-      if (!IsNew)
-        continue;
-      P.Command = std::move(*Command);
-      if ((P.Built = find(P.Command)))
-        P.Digest = P.Built->digest();
-    }
+  /// The group with the empty key has no preludes.
+  Group &findGroup(const nvcc::ClangCommand &Command) {
+    auto Standard = preludeCommand(Command, Tier::Standard);
+    if (!Standard || !Options.Shortcuts)
+      return Groups[""];
+    auto [Entry, IsNew] = Groups.try_emplace(keyOf(*Standard));
+    if (IsNew)
+      for (Tier Size : {Tier::Runtime, Tier::Standard, Tier::Libraries}) {
+        Prelude &P = Entry->second[Size];
+        P.Command = preludeCommand(Command, Size);
+        if (P.Command && (P.Built = find(*P.Command)))
+          P.Digest = P.Built->digest();
+      }
+    return Entry->second;
   }
 
   bool reuse(size_t I) {
-    Prelude *P = PreludeOf[I];
     std::optional<Outcome> Found = find(Commands[I]);
-    if (!Found || (Found->Prelude && (!P || Found->Prelude != P->Digest))) {
-      if (P)
-        ++P->Users;
+    if (!Found ||
+        (Found->Prelude && none_of(GroupOf[I]->Preludes, [&](const Prelude &P) {
+           return P.Digest == Found->Prelude;
+         })))
       return false;
-    }
     keep(I, std::move(*Found));
     return true;
   }
@@ -103,46 +122,76 @@ private:
     Results[I] = std::move(Result);
   }
 
-  void buildPreludes() {
+  /// The prelude to build for a group's waiting files, if any.
+  Prelude *worthBuilding(Group &G, Tier Most) const {
+    Prelude *P = nullptr;
+    if (Most == Tier::Libraries)
+      P = G.Waiting >= LibrariesPayFrom ? &G[Tier::Libraries] : nullptr;
+    else if (G.Waiting >= StandardPaysFrom)
+      P = &G[Tier::Standard];
+    else if (!G.best(Most) && G.Waiting >= (Options.Store ? 1 : 2))
+      P = &G[Tier::Runtime];
+    return P && P->Command && !P->Built ? P : nullptr;
+  }
+
+  void buildPreludes(ArrayRef<size_t> Waiting, Tier Most) {
+    for (auto &[Key, G] : Groups)
+      G.Waiting = 0;
+    for (size_t I : Waiting)
+      ++GroupOf[I]->Waiting;
     std::vector<Prelude *> Wanted;
-    for (auto &[Key, P] : Preludes) {
-      // Building one costs a little more than it saves a single file.
-      if (!P.Built && P.Users >= (Options.Store ? 1 : 2))
-        Wanted.push_back(&P);
+    for (auto &[Key, G] : Groups) {
+      if (G.Waiting == 0)
+        G = Group(); // Every worker would inherit their memory.
+      else if (Prelude *P = worthBuilding(G, Most))
+        Wanted.push_back(P);
     }
     runIsolated(
         Wanted.size(), Options.Limits,
-        [&](size_t I) { return buildPrelude(Wanted[I]->Command).encode(); },
-        [&](size_t I, Expected<std::string> Sent) {
-          Wanted[I]->Built = receive(Wanted[I]->Command, std::move(Sent));
+        [&](size_t N) { return buildPrelude(*Wanted[N]->Command).encode(); },
+        [&](size_t N, Expected<std::string> Sent) {
+          Wanted[N]->Built = receive(*Wanted[N]->Command, std::move(Sent));
         });
   }
 
-  void parseMissing() {
-    size_t Done = 0;
+  /// Parses files, and returns those that were deferred to the largest tier.
+  std::vector<size_t> parse(ArrayRef<size_t> Waiting, Tier Most) {
+    buildPreludes(Waiting, Most);
+    std::vector<size_t> Deferred;
     runIsolated(
-        Missing.size(), Options.Limits,
+        Waiting.size(), Options.Limits,
         [&](size_t N) {
-          const Prelude *P = PreludeOf[Missing[N]];
-          return parseFile(Commands[Missing[N]], Options.Shortcuts,
-                           P && P->Built ? &*P->Built : nullptr)
+          Group &G = *GroupOf[Waiting[N]];
+          const Prelude &Libraries = G[Tier::Libraries];
+          bool Defer = Most != Tier::Libraries && Libraries.Command &&
+                       (Libraries.Built || G.Waiting >= LibrariesPayFrom);
+          return parseFile(Commands[Waiting[N]],
+                           {Options.Shortcuts, G.best(Most), Defer})
               .encode();
         },
         [&](size_t N, Expected<std::string> Sent) {
-          const nvcc::ClangCommand &Command = Commands[Missing[N]];
-          keep(Missing[N], receive(Command, std::move(Sent)));
-          if (Options.Progress)
-            Options.Progress(++Done, Missing.size(), Command.File);
+          size_t I = Waiting[N];
+          keep(I, receive(Commands[I], std::move(Sent)));
+          for (const Prelude &P : GroupOf[I]->Preludes)
+            if (P.Built && !P.Built->Errors.empty())
+              Results[I].Detours.push_back(
+                  {P.Built->Errors.front().Where,
+                   "cannot precompile: " + P.Built->Errors.front().Message});
+          if (Results[I].WantsLibraries)
+            Deferred.push_back(I);
+          else if (Options.Progress)
+            Options.Progress(++Done, Total, Commands[I].File);
         });
+    return Deferred;
   }
 
   ArrayRef<nvcc::ClangCommand> Commands;
   const CollectOptions &Options;
   std::vector<Outcome> Results;
-  std::map<std::string, Prelude> Preludes;
-  std::vector<Prelude *> PreludeOf;
-  /// The commands that the cache could not answer.
-  std::vector<size_t> Missing;
+  std::map<std::string, Group> Groups;
+  std::vector<Group *> GroupOf;
+  /// Of the commands that the cache could not answer.
+  size_t Done = 0, Total = 0;
 };
 
 } // namespace

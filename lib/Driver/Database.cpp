@@ -1,6 +1,7 @@
 //===- Database.cpp - What a build folder says it compiles ----------------===//
 
 #include "Driver/Database.h"
+#include "Driver/FindCuda.h"
 #include "Nvcc/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -42,14 +43,11 @@ static bool isForClang(const nvcc::BuildCommand &Command) {
          });
 }
 
-static std::string findSourceRoot(const Database &DB) {
-  if (auto Cache = MemoryBuffer::getFile(DB.Folder + "/CMakeCache.txt")) {
-    StringRef Rest =
-        (*Cache)->getBuffer().split("\nCMAKE_HOME_DIRECTORY:INTERNAL=").second;
-    if (StringRef Home = Rest.split('\n').first.rtrim();
-        sys::fs::is_directory(Home))
-      return Home.str();
-  }
+static std::string findSourceRoot(const Database &DB, StringRef CMakeCache) {
+  StringRef Rest = CMakeCache.split("\nCMAKE_HOME_DIRECTORY:INTERNAL=").second;
+  if (StringRef Home = Rest.split('\n').first.rtrim();
+      sys::fs::is_directory(Home))
+    return Home.str();
   // Otherwise it is the deepest folder that holds the database and most files.
   StringRef Root = DB.Folder;
   auto HoldsMost = [&] {
@@ -94,7 +92,22 @@ Expected<Database> Database::load(StringRef Path) {
     if (isForClang(Command))
       DB.Commands.push_back(std::move(Command));
   }
-  DB.SourceRoot = findSourceRoot(DB);
+
+  auto CacheFile = MemoryBuffer::getFile(DB.Folder + "/CMakeCache.txt");
+  StringRef CMakeCache = CacheFile ? (*CacheFile)->getBuffer() : "";
+  DB.SourceRoot = findSourceRoot(DB, CMakeCache);
+  if (CMakeCache.contains("\nCUDA_NVCC_EXECUTABLE:")) {
+    if (Error E = walk(
+            DB.Folder, [](StringRef) { return true; },
+            [&](StringRef Script) {
+              if (auto Command = readFindCudaScript(Script))
+                DB.Recovered.push_back(std::move(*Command));
+            }))
+      return E;
+    sort(DB.Recovered, [](const auto &A, const auto &B) {
+      return A.Arguments < B.Arguments;
+    });
+  }
   return DB;
 }
 

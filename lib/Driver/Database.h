@@ -14,6 +14,8 @@ struct Database {
   std::string SourceRoot;
   /// The commands for C, C++ and CUDA files. Their paths are absolute.
   std::vector<nvcc::BuildCommand> Commands;
+  /// The commands that it lacks because CMake's FindCUDA runs them.
+  std::vector<nvcc::BuildCommand> Recovered;
 
   /// Reads a compile database, given its absolute path or its folder's.
   static llvm::Expected<Database> load(llvm::StringRef Path);

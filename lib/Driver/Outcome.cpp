@@ -39,6 +39,7 @@ std::string Outcome::encode() const {
   W.texts(IncludedNames);
   writeInputs(W, Saw);
   W.number(Prelude);
+  W.number(WantsLibraries);
   W.text(Product);
   return W.take();
 }
@@ -67,6 +68,7 @@ std::optional<Outcome> Outcome::decode(StringRef Bytes) {
     O.Saw.emplace_hint(O.Saw.end(), std::pair(Kind, Path.str()), R.number());
   });
   O.Prelude = R.number();
+  O.WantsLibraries = R.number();
   O.Product = R.text();
   return R.finished() ? std::optional(std::move(O)) : std::nullopt;
 }

@@ -28,6 +28,9 @@ struct Outcome {
   /// The digest() of the precompiled header that was used, or 0.
   uint64_t Prelude = 0;
 
+  /// The parse was broken off, to be repeated with Tier::Libraries.
+  bool WantsLibraries = false;
+
   /// A hash of Saw.
   uint64_t digest() const;
 

@@ -25,12 +25,12 @@ constexpr unsigned MaxErrorsKept = 10;
 constexpr llvm::StringLiteral PreludePath = "/cuda-tidy/prelude.pch";
 
 /// One run of Clang, and what it has found so far.
-struct Attempt {
+struct Attempt : ParseOptions {
   const nvcc::ClangCommand &Command;
-  bool Shortcuts = false;
-  const Outcome *Prelude = nullptr;
   /// Whether the declarations of removed APIs are left out.
   bool WithoutRemovedApi = false;
+  /// Where a prelude is written. Empty if a file is parsed for its facts.
+  StringRef PreludeFile;
 
   Outcome Result;
   std::set<std::string> IncludedNames;
@@ -113,24 +113,38 @@ public:
   FileWatcher(CompilerInstance &CI, Attempt &A)
       : CI(CI), A(A), AlwaysDelay(CI.getLangOpts().DelayedTemplateParsing) {}
 
-  void InclusionDirective(SourceLocation, const Token &, StringRef Name, bool,
-                          CharSourceRange NameRange, OptionalFileEntryRef File,
-                          StringRef, StringRef, const Module *, bool,
+  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Name,
+                          bool IsAngled, CharSourceRange NameRange,
+                          OptionalFileEntryRef File, StringRef FoundIn,
+                          StringRef, const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
-    A.IncludedNames.insert(Name.str());
-    if (File)
-      return;
-    A.LacksHeader = true;
-    A.addError(&CI.getSourceManager(), NameRange.getBegin(),
-               "'" + Name + "' file not found");
+    SourceManager &SM = CI.getSourceManager();
+    // No include folder can come before the includer's own.
+    if (IsAngled ||
+        FoundIn != llvm::sys::path::parent_path(SM.getFilename(Hash)))
+      A.IncludedNames.insert(Name.str());
+    if (!File) {
+      A.LacksHeader = true;
+      A.addError(&SM, NameRange.getBegin(), "'" + Name + "' file not found");
+    } else if (A.DeferLibraries && isLibraryHeader(Name) &&
+               !SM.isInSystemHeader(Hash) &&
+               FoundIn.starts_with(A.Command.Cuda.includeDir())) {
+      // After a fatal error, Clang enters no more headers.
+      A.Result.WantsLibraries = true;
+      DiagnosticsEngine &Diags = CI.getDiagnostics();
+      Diags.Report(Hash,
+                   Diags.getCustomDiagID(DiagnosticsEngine::Fatal, "deferred"));
+    }
   }
 
   void FileChanged(SourceLocation Loc, FileChangeReason Reason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
     SourceManager &SM = CI.getSourceManager();
-    // Clang then parses the body of a template only to instantiate it.
+    // Clang then parses the body of a template only to instantiate it. That
+    // is not for a prelude: Clang would load all its delayed bodies at once.
     CI.getLangOpts().DelayedTemplateParsing =
-        AlwaysDelay || needIn(SM, Loc, A) == Need::InstantiatedTemplates;
+        AlwaysDelay || (A.PreludeFile.empty() &&
+                        needIn(SM, Loc, A) == Need::InstantiatedTemplates);
 
     OptionalFileEntryRef File = SM.getFileEntryRefForID(SM.getFileID(Loc));
     if (Reason != EnterFile || SrcMgr::isSystem(Kind) || !File)
@@ -179,7 +193,7 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
     return std::make_unique<Consumer>(CI, A, [&] {
-      if (A.shouldRetry())
+      if (A.shouldRetry() || A.Result.WantsLibraries)
         return;
       facts::Unit Unit = lower(CI.getASTContext(), CI.getPreprocessor());
       A.Result.Product = facts::serialize(Unit);
@@ -213,10 +227,9 @@ private:
   Attempt &A;
 };
 
-/// Runs a LowerAction, or a PreludeAction if there is a file for its output.
 class Runner : public tooling::FrontendActionFactory {
 public:
-  explicit Runner(Attempt &A, StringRef Output = "") : A(A), Output(Output) {}
+  explicit Runner(Attempt &A) : A(A) {}
 
   void run() {
     auto Disk = recordInputs(A.Result.Saw);
@@ -227,6 +240,7 @@ public:
                                     "parsed without the precompiled header: " +
                                         toString(std::move(Misfit))});
         A.Prelude = nullptr;
+        A.DeferLibraries = false;
       }
     }
     auto FS = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
@@ -262,7 +276,8 @@ public:
                      DiagnosticConsumer *Errors) override {
     FrontendOptions &Frontend = Invocation->getFrontendOpts();
     Frontend.SkipFunctionBodies = A.Shortcuts;
-    Frontend.OutputFile = Output;
+    Frontend.OutputFile = A.PreludeFile;
+    Invocation->getLangOpts().PCHInstantiateTemplates = true;
     // The cache compares contents, and a header may be touched but unchanged.
     Frontend.IncludeTimestamps = false;
     if (A.Prelude)
@@ -272,36 +287,32 @@ public:
   }
 
   std::unique_ptr<FrontendAction> create() override {
-    if (Output.empty())
+    if (A.PreludeFile.empty())
       return std::make_unique<LowerAction>(A);
     return std::make_unique<PreludeAction>(A);
   }
 
 private:
   Attempt &A;
-  StringRef Output;
 };
 
 } // namespace
 
-Outcome parseFile(const nvcc::ClangCommand &Command, bool Shortcuts,
-                  const Outcome *Prelude) {
-  uint64_t Digest = Prelude ? Prelude->digest() : 0;
+Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options) {
   std::vector<Problem> Detours;
-  for (bool WithoutRemovedApi = false;; Prelude = nullptr) {
-    Attempt A{Command, Shortcuts, Prelude, WithoutRemovedApi};
+  for (bool WithoutRemovedApi = false;;) {
+    Attempt A{Options, Command, WithoutRemovedApi};
     Runner(A).run();
-    if (!A.shouldRetry()) {
-      A.Result.Prelude = A.Prelude ? Digest : 0;
+    if (!A.shouldRetry() || A.Result.WantsLibraries) {
+      A.Result.Prelude = A.Prelude ? A.Prelude->digest() : 0;
       llvm::append_range(A.Result.Detours, Detours);
       return std::move(A.Result);
     }
     Detours.push_back(A.Result.Errors.front());
     Detours.back().Message.insert(0, "parsed again because of: ");
-    if (A.ClashesWithRemovedApi && !WithoutRemovedApi)
-      WithoutRemovedApi = true;
-    else
-      Shortcuts = false;
+    bool Clashed = A.ClashesWithRemovedApi && !WithoutRemovedApi;
+    WithoutRemovedApi |= Clashed;
+    Options = {/*Shortcuts=*/Options.Shortcuts && Clashed};
   }
 }
 
@@ -310,8 +321,8 @@ Outcome buildPrelude(const nvcc::ClangCommand &Command) {
   if (llvm::sys::fs::createTemporaryFile("cuda-tidy", "pch", Output))
     return {};
   llvm::FileRemover Remover(Output);
-  Attempt A{Command, /*Shortcuts=*/true};
-  Runner(A, Output).run();
+  Attempt A{ParseOptions(), Command, /*WithoutRemovedApi=*/false, Output};
+  Runner(A).run();
   auto Built = llvm::MemoryBuffer::getFile(Output);
   if (!Built || A.Result.ErrorCount > 0)
     return std::move(A.Result);

@@ -8,14 +8,20 @@
 
 namespace cudatidy::driver {
 
-/// Parses a file and lowers it to facts. With Shortcuts, function bodies that
-/// no rule needs are not parsed, and Prelude, which may be null, stands in for
-/// the headers that precede the file. If that gives errors, the file is parsed
-/// again in the plain way. The AST is never freed: call this in a worker.
-Outcome parseFile(const nvcc::ClangCommand &Command, bool Shortcuts,
-                  const Outcome *Prelude);
+struct ParseOptions {
+  /// Skip the function bodies that no rule needs.
+  bool Shortcuts = true;
+  /// Stands in for system headers. May be null.
+  const Outcome *Prelude = nullptr;
+  /// Break off with Outcome::WantsLibraries rather than parse one of them.
+  bool DeferLibraries = false;
+};
 
-/// Precompiles what Clang includes before a file, for a preludeCommand().
+/// Parses a file and lowers it to facts. If the shortcuts give errors, the file
+/// is parsed again without them. The AST is never freed: call this in a worker.
+Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options);
+
+/// Runs a preludeCommand().
 Outcome buildPrelude(const nvcc::ClangCommand &Command);
 
 /// Such as "Debian clang version 22.1.8".

@@ -16,30 +16,39 @@ static StringRef macroName(StringRef Flag) {
 /// A guess, which checkPrelude() checks.
 static bool mayAffectSystemHeaders(StringRef Flag) {
   StringRef Name = macroName(Flag);
-  return Name.starts_with("_") || Name.starts_with("CUDA_") || Name == "NDEBUG";
+  return any_of(
+      ArrayRef<StringRef>{"_", "CCCL_", "CUB_", "CUDA_", "NDEBUG", "THRUST_"},
+      [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
 std::optional<nvcc::ClangCommand>
-preludeCommand(const nvcc::ClangCommand &Command) {
+preludeCommand(const nvcc::ClangCommand &Command, Tier Size) {
+  if (Command.Lang == nvcc::Language::C ||
+      (Command.Lang == nvcc::Language::Cxx && Size != Tier::Standard))
+    return std::nullopt;
   // Extra arguments could mean anything. Forced includes follow the prelude.
-  if (Command.Lang != nvcc::Language::Cuda || !Command.Extra.empty() ||
-      !Command.ExtraBefore.empty())
+  if (!Command.Extra.empty() || !Command.ExtraBefore.empty())
     return std::nullopt;
   nvcc::ClangCommand Prelude = Command;
   Prelude.Directory = Command.ShimDir + "/cuda_tidy";
-  Prelude.File = Prelude.Directory + "/prelude.h";
+  Prelude.File =
+      Prelude.Directory + (Size == Tier::Runtime    ? "/prelude_runtime.h"
+                           : Size == Tier::Standard ? "/prelude_standard.h"
+                                                    : "/prelude_libraries.h");
   Prelude.IncludeDirs.clear();
   Prelude.ForcedIncludes.clear();
   erase_if(Prelude.Macros, std::not_fn(mayAffectSystemHeaders));
   return Prelude;
 }
 
+bool isLibraryHeader(StringRef Name) {
+  return is_contained({"thrust", "cub", "cuda", "cooperative_groups.h"},
+                      Name.split('/').first);
+}
+
 Error checkPrelude(const Outcome &Prelude, const nvcc::ClangCommand &Command,
                    vfs::FileSystem &FS) {
-  if (Prelude.Product.empty())
-    return createStringError(
-        "it cannot be built" +
-        (Prelude.Errors.empty() ? "" : ": " + Prelude.Errors.front().Message));
+
   for (StringRef Flag : Command.Macros)
     if (!mayAffectSystemHeaders(Flag) &&
         binary_search(Prelude.Identifiers, macroName(Flag)))
@@ -47,8 +56,10 @@ Error checkPrelude(const Outcome &Prelude, const nvcc::ClangCommand &Command,
   for (const nvcc::IncludeDir &Dir : Command.IncludeDirs) {
     for (StringRef Name : Prelude.IncludedNames) {
       // Asking for the first component first keeps the record of inputs short.
-      if (FS.exists(Twine(Dir.Path) + "/" + Name.split('/').first) &&
-          FS.exists(Twine(Dir.Path) + "/" + Name))
+      if (!FS.exists(Twine(Dir.Path) + "/" + Name.split('/').first))
+        continue;
+      ErrorOr<vfs::Status> Own = FS.status(Twine(Dir.Path) + "/" + Name);
+      if (Own && !Own->isDirectory())
         return createStringError("'" + Twine(Dir.Path) + "' has its own '" +
                                  Name + "'");
     }

@@ -1,8 +1,9 @@
 //===- Prelude.h - Which files may share a precompiled header ---*- C++ -*-===//
 //
-// Clang includes the CUDA runtime's headers before every CUDA file, which is
-// half the time of a typical parse. They are precompiled without the project's
-// own macros and include folders, so that one copy serves most of a project.
+// Most of a parse goes into system headers: the CUDA runtime's, which Clang
+// includes before every CUDA file, the standard library's, and Thrust's. They
+// are precompiled without the project's own macros and include folders, so that
+// one copy serves most of a project.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,12 +15,20 @@
 
 namespace cudatidy::driver {
 
-/// The command that precompiles the prelude of Command, if it has one.
-std::optional<nvcc::ClangCommand>
-preludeCommand(const nvcc::ClangCommand &Command);
+/// Each prelude holds the one before, and takes longer to build. The larger
+/// ones declare more than a file may include. Where that clashes with the
+/// file's own names, there are errors, and the file is parsed in the plain way.
+enum class Tier : uint8_t { Runtime, Standard, Libraries };
 
-/// Fails if Prelude could not be built, or if a macro or an include folder that
-/// preludeCommand() left out would have changed it. Clang does not check that.
+/// The command that precompiles a prelude for Command, if it can have one.
+std::optional<nvcc::ClangCommand>
+preludeCommand(const nvcc::ClangCommand &Command, Tier Size);
+
+/// Whether a file that includes this toolkit header wants Tier::Libraries.
+bool isLibraryHeader(llvm::StringRef Name);
+
+/// Fails if a macro or an include folder that preludeCommand() left out would
+/// have changed Prelude. Clang does not check that.
 llvm::Error checkPrelude(const Outcome &Prelude,
                          const nvcc::ClangCommand &Command,
                          llvm::vfs::FileSystem &FS);

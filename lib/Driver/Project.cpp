@@ -69,10 +69,12 @@ nvcc::BuildCommand inferCommand(const Database &DB, StringRef File) {
                       nvcc::languageOf(Other.File) != nvcc::Language::C,
                       sys::path::stem(Other.File) == sys::path::stem(File));
   };
-  if (DB.Commands.empty())
+  ArrayRef Known =
+      isCuda(File) && !DB.Recovered.empty() ? DB.Recovered : DB.Commands;
+  if (Known.empty())
     return {DB.Folder, File.str(), {"nvcc"}};
   const nvcc::BuildCommand &Nearest =
-      *max_element(DB.Commands, [&](const auto &A, const auto &B) {
+      *max_element(Known, [&](const auto &A, const auto &B) {
         return Likeness(A) < Likeness(B);
       });
   nvcc::BuildCommand Command = Nearest;
@@ -92,16 +94,18 @@ Expected<std::vector<Source>> fromDatabase(const Database &DB,
   transform(Wanted, Wanted.begin(), realPath);
   std::vector<Source> Sources;
   StringSet<> Listed;
-  for (const nvcc::BuildCommand &Command : DB.Commands) {
-    std::string Real = realPath(Command.File);
-    Listed.insert(Real);
-    if (Paths.empty() ||
-        any_of(Wanted, [&](StringRef Path) { return isUnder(Path, Real); }))
-      Sources.push_back({Command, Origin::Database});
-  }
+  bool ListsCuda = false;
+  for (auto [Commands, From] : {std::pair(&DB.Commands, Origin::Database),
+                                std::pair(&DB.Recovered, Origin::Inferred)})
+    for (const nvcc::BuildCommand &Command : *Commands) {
+      std::string Real = realPath(Command.File);
+      Listed.insert(Real);
+      ListsCuda |= isCuda(Command.File);
+      if (Paths.empty() ||
+          any_of(Wanted, [&](StringRef Path) { return isUnder(Path, Real); }))
+        Sources.push_back({Command, From});
+    }
 
-  bool ListsCuda = any_of(
-      DB.Commands, [](const nvcc::BuildCommand &C) { return isCuda(C.File); });
   Expected<FileList> Files =
       listFiles(Paths.empty() ? ArrayRef(DB.SourceRoot) : Paths);
   if (!Files)

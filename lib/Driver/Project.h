@@ -25,7 +25,7 @@ enum class Origin : uint8_t {
   Database,
   /// The command line.
   Flags,
-  /// The most similar file in the database.
+  /// FindCUDA's scripts, or else the most similar file in the database.
   Inferred,
   /// The same, for a file that was found in a folder and that the build, which
   /// does list its CUDA files, appears not to compile.

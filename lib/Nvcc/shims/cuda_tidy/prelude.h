@@ -1,1 +1,0 @@
-// The file that is precompiled. What matters is what Clang includes before it.

@@ -1,0 +1,1 @@
+// The smallest precompiled header: what Clang includes before any CUDA file.
