@@ -3,9 +3,147 @@
 #ifndef CUDATIDY_FACTS_FACTS_H
 #define CUDATIDY_FACTS_FACTS_H
 
+#include "Facts/Code.h"
+#include "Rules/Finding.h"
+#include <span>
 #include <string>
+#include <vector>
 
 namespace cudatidy::facts {
+
+/// Index 0 of each of a unit's tables is an empty entry that means "none".
+using StringId = uint32_t;
+using SiteId = uint32_t;
+using FunctionId = uint32_t;
+using GlobalId = uint32_t;
+
+struct Site {
+  StringId File = 0;
+  uint32_t Line = 0;
+  uint32_t Column = 0;
+  FunctionId Function = 0;
+  /// Where the code is spelled, if that is in the body of a project's macro.
+  SiteId InMacro = 0;
+};
+
+/// How device code touches memory. A set of these is their bitwise or.
+enum Access : uint8_t {
+  Reads = 1,
+  /// Stores a value that it computed.
+  Overwrites = 2,
+  /// Accumulates, raises a flag, or lets the address escape.
+  Updates = 4,
+  /// Where it touches depends on the kernel's other arguments.
+  PlacedByArguments = 8,
+  /// Only one of several alternatives touches it.
+  InAlternative = 16,
+};
+
+struct SymbolUse {
+  GlobalId Symbol = 0;
+  SiteId Where = 0;
+  uint8_t How = 0;
+  int64_t Offset = 0;
+  /// 0 if the part is chosen at run time.
+  int64_t Size = 0;
+};
+
+struct Function {
+  /// The name that links it to other units, or none if it is private to this.
+  StringId LinkName = 0;
+  /// The qualified name, without template arguments.
+  StringId Name = 0;
+  SiteId Where = 0;
+  /// For a method, the class with its template arguments.
+  StringId Class = 0;
+  /// Counts `this`.
+  uint32_t NumParams = 0;
+  /// Bit N tells that it may write through parameter N.
+  uint64_t WritableParams = 0;
+
+  /// Declared in a system header.
+  bool System = false;
+  /// Only host code calls it, so it is checked even where nothing does.
+  bool HostOnly = false;
+  /// Other files may call it.
+  bool Exported = false;
+  bool Constructor = false;
+  bool Destructor = false;
+  /// It takes only text and floating-point numbers, as a logger does.
+  bool OnlyReports = false;
+  /// Some of its code nests too deeply, and was left out.
+  bool Truncated = false;
+
+  /// The host side. Empty if the unit has no definition.
+  std::vector<Instr> Code;
+  std::vector<Reg> Operands;
+
+  /// The device side.
+  bool HasDeviceBody = false;
+  std::vector<SymbolUse> Uses;
+  std::vector<FunctionId> DeviceCallees;
+  /// For a kernel, an Access set for the memory behind each parameter.
+  std::vector<uint8_t> ParamAccess;
+
+  std::span<const Reg> operands(const Instr &I) const {
+    return std::span(Operands).subspan(I.FirstOperand, I.NumOperands);
+  }
+};
+
+enum class Space : uint8_t { Host, Device, Constant, Managed, Texture };
+
+struct Global {
+  StringId LinkName = 0;
+  StringId Name = 0;
+  SiteId Where = 0;
+  Space Lives = Space::Host;
+  /// 0 if unknown.
+  int64_t Size = 0;
+  /// A function that takes the variable's address and initialises it.
+  FunctionId Initialiser = 0;
+  bool Defined = false;
+  bool HasInitialValue = false;
+  bool Const = false;
+  bool ThreadLocal = false;
+
+  /// Whether the host's variable is only a stand-in for the device's.
+  bool isStandIn() const {
+    return Lives == Space::Device || Lives == Space::Constant;
+  }
+};
+
+struct Override {
+  FunctionId Method = 0;
+  FunctionId By = 0;
+  /// Where the overrider's class lies in the whole object.
+  int64_t Offset = 0;
+};
+
+struct Class {
+  std::vector<Override> Overrides;
+};
+
+/// What a message or a fix needs to know of the way that a call is written.
+struct CallText {
+  struct Argument {
+    StringId Text = 0;
+    SiteId Where = 0;
+  };
+  std::vector<Argument> Arguments;
+  /// The symbol argument's type is that of a string.
+  bool SymbolIsString = false;
+  /// The offset argument's type is cudaMemcpyKind.
+  bool OffsetIsDirection = false;
+  /// In this file, stream 0 is the thread's own.
+  bool PerThreadStream = false;
+
+  /// The edits that mend the call, should it break the rule.
+  struct Cure {
+    Rule For = Rule::SymbolAddress;
+    std::vector<Edit> Edits;
+  };
+  std::vector<Cure> Cures;
+};
 
 /// The facts of one translation unit. They refer to nothing of Clang's.
 struct Unit {
@@ -14,6 +152,18 @@ struct Unit {
   /// The build target that the unit belongs to, or empty if that is unknown.
   /// It decides between like-named definitions of different programs.
   std::string Target;
+  bool IsCuda = false;
+  /// Built with -rdc=true, so that symbols link between units.
+  bool Relocatable = false;
+  /// Clang left out code that it could not parse.
+  bool HasErrors = false;
+
+  std::vector<std::string> Strings{1};
+  std::vector<Site> Sites{1};
+  std::vector<Function> Functions{1};
+  std::vector<Global> Globals{1};
+  std::vector<Class> Classes{1};
+  std::vector<CallText> Calls{1};
 };
 
 } // namespace cudatidy::facts

@@ -1,0 +1,98 @@
+//===- BoundsRule.cpp - cuda-symbol-copy-bounds ---------------------------===//
+
+#include "Analysis/ValueRules.h"
+
+using namespace llvm;
+using cudatidy::api::Action;
+using cudatidy::api::Direction;
+using cudatidy::api::Role;
+
+namespace cudatidy::analysis {
+namespace {
+
+std::string countOfBytes(uint64_t Count) {
+  return std::to_string(Count) + (Count == 1 ? " byte" : " bytes");
+}
+
+void report(Machine &M, const CudaCall &Call, const Variable *Symbol,
+            bool Overruns, const Twine &Message) {
+  // A wrapper's caller that names the symbol also gives its size.
+  Draft D = draftMisuse(M.Out.P,
+                        {Rule::SymbolCopyBounds, Call.At,
+                         Overruns ? Call.argument(Role::Symbol).Origin : 0,
+                         Overruns && Symbol ? Symbol->Name : "",
+                         ("it reaches " + Call.Name + " here").str(),
+                         Overruns ? nullptr : &Call},
+                        Message);
+  if (Overruns && Symbol) {
+    if (D.Result.Notes.empty())
+      D.noteCallers(Call.At);
+    noteDeclaration(D, *Symbol);
+  }
+  M.Out.add(std::move(D));
+}
+
+/// Checks a copy or memset through the result of cudaGetSymbolAddress.
+void checkThroughAddress(Machine &M, const CudaCall &Call, Role End) {
+  Value Pointer = Call.argument(End);
+  const Object *Target = M.objectOf(Pointer);
+  std::optional<int64_t> Bytes = Call.bytes().constant();
+  if (!Target || Target->Is != Object::SymbolOnDevice || Pointer.Name != 0 ||
+      !Bytes || Target->Var->Facts.Size == 0 || Pointer.Offset < 0 ||
+      *Bytes <= Target->Var->Facts.Size - Pointer.Offset)
+    return;
+  report(M, Call, Target->Var, /*Overruns=*/true,
+         Call.Name + " reaches " + countOfBytes(*Bytes) + " from offset " +
+             Twine(Pointer.Offset) + " of " + describe(*Target->Var) +
+             ", which has " + countOfBytes(Target->Var->Facts.Size) +
+             "; use fewer bytes, or enlarge the variable");
+}
+
+} // namespace
+
+void checkCopyBounds(Machine &M, const CudaCall &Call) {
+  Action Does = Call.Row->Does;
+  checkThroughAddress(M, Call, Role::Dst);
+  checkThroughAddress(M, Call, Role::Src);
+  if (Does != Action::CopyToSymbol && Does != Action::CopyFromSymbol)
+    return;
+  Value Address = Call.argument(Role::Symbol);
+  const Object *Named = M.objectOf(Address);
+  const Variable *Symbol =
+      Named && Named->Is == Object::StandIn ? Named->Var : nullptr;
+  StringRef Text = Call.textOf(Role::Symbol);
+  std::string Copy = (Call.Name + " of " + quoted(Text, "the symbol")).str();
+
+  Value Offset = Call.argument(Role::Offset);
+  if (Call.Text.OffsetIsDirection) {
+    report(M, Call, Symbol, /*Overruns=*/false,
+           Copy +
+               " has its direction in the place of the offset, so the copy "
+               "is shifted or fails; put an offset of 0 before the direction");
+    return;
+  }
+  if (Direction Way = Call.direction();
+      Way != Direction::Unstated && !api::isLegalSymbolDirection(Does, Way)) {
+    report(M, Call, Symbol, /*Overruns=*/false,
+           Copy + " is given " + StringRef(api::directionName(Way)) +
+               ", so it fails with cudaErrorInvalidMemcpyDirection; use " +
+               StringRef(api::directionName(Call.Row->Way)));
+    return;
+  }
+
+  // Both are unsigned, so one that is unknown can only add to the other.
+  auto Count = static_cast<uint64_t>(Call.bytes().constant().value_or(0));
+  auto Start = static_cast<uint64_t>(Offset.constant().value_or(0));
+  auto Size = static_cast<uint64_t>(Symbol ? Symbol->Facts.Size : 0);
+  if (Size == 0 || Address.Offset != 0 || Address.Name != 0 || Count == 0 ||
+      (Count <= Size && Start <= Size - Count))
+    return;
+  report(M, Call, Symbol, /*Overruns=*/true,
+         Call.Name + " copies " + countOfBytes(Count) +
+             (Start == 0 ? "" : " at offset " + std::to_string(Start)) +
+             ", but " + describe(*Symbol) + " has " + countOfBytes(Size) +
+             ", so the call fails with cudaErrorInvalidValue; copy less, or "
+             "enlarge the variable");
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,16 @@
+//===- NameHints.h - Guesses what an unseen function does -------*- C++ -*-===//
+
+#ifndef CUDATIDY_ANALYSIS_NAMEHINTS_H
+#define CUDATIDY_ANALYSIS_NAMEHINTS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace cudatidy::analysis {
+
+/// The effects that a library function may have, by the words in its qualified
+/// name. An effect only ever silences a rule, so a wrong guess costs a miss.
+uint16_t effectsSuggestedBy(llvm::StringRef Name);
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ANALYSIS_NAMEHINTS_H

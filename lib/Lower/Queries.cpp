@@ -1,0 +1,126 @@
+//===- Queries.cpp - Small questions about the AST ------------------------===//
+
+#include "Lower/Queries.h"
+
+using namespace clang;
+
+namespace cudatidy::lowering {
+
+StringRef nameOf(const NamedDecl *D) {
+  return D && D->getIdentifier() ? D->getName() : "";
+}
+
+StringRef outerNamespace(const Decl *D) {
+  StringRef Name;
+  for (const DeclContext *C = D->getDeclContext(); C; C = C->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(C))
+      Name = nameOf(Namespace);
+  return Name;
+}
+
+bool isWellKnownLibrary(StringRef Namespace) {
+  return llvm::is_contained(
+      {"boost", "tbb", "oneapi", "thrust", "cub", "Eigen"}, Namespace);
+}
+
+bool isKernel(const FunctionDecl *F) { return F->hasAttr<CUDAGlobalAttr>(); }
+
+bool runsOnHost(const FunctionDecl *F) {
+  return !isKernel(F) &&
+         (!F->hasAttr<CUDADeviceAttr>() || F->hasAttr<CUDAHostAttr>());
+}
+
+const RecordDecl *recordOf(QualType T) {
+  const RecordDecl *Record = T.isNull() ? nullptr : T->getAsRecordDecl();
+  Record = Record ? Record->getDefinition() : nullptr;
+  return Record && Record->isCompleteDefinition() && !Record->isInvalidDecl() &&
+                 !Record->isDependentContext()
+             ? Record
+             : nullptr;
+}
+
+const CXXRecordDecl *classOf(QualType T) {
+  return dyn_cast_or_null<CXXRecordDecl>(recordOf(T));
+}
+
+bool isAggregate(QualType T) {
+  return !T.isNull() && (T->isRecordType() || T->isArrayType());
+}
+
+int64_t sizeOf(const ASTContext &Context, QualType T) {
+  if (T.isNull())
+    return 0;
+  if (T->isReferenceType())
+    return sizeOf(Context, Context.VoidPtrTy);
+  if (T->isDependentType() || T->containsErrors() || T->isUndeducedType() ||
+      T->isPlaceholderType() || T->isFunctionType() || T->isIncompleteType() ||
+      !T->isConstantSizeType())
+    return 0;
+  QualType Element = Context.getBaseElementType(T);
+  if (Element->isRecordType() && !recordOf(Element))
+    return 0;
+  int64_t Size = Context.getTypeSizeInChars(T).getQuantity();
+  constexpr int64_t Largest = int64_t(1) << 40;
+  return Size < Largest ? Size : 0;
+}
+
+int64_t offsetOf(const FieldDecl *Field) {
+  const RecordDecl *Record = Field->getParent();
+  if (Field->isInvalidDecl() || Record->isInvalidDecl() ||
+      !Record->isCompleteDefinition() || Record->isDependentContext())
+    return 0;
+  const ASTContext &Context = Field->getASTContext();
+  return static_cast<int64_t>(Context.getFieldOffset(Field) /
+                              Context.getCharWidth());
+}
+
+int64_t offsetOf(const CXXRecordDecl *Derived, const CXXBaseSpecifier &Base) {
+  const CXXRecordDecl *Class = classOf(Base.getType());
+  if (!Derived || !Class)
+    return 0;
+  const ASTRecordLayout &Layout =
+      Derived->getASTContext().getASTRecordLayout(Derived);
+  return (Base.isVirtual() ? Layout.getVBaseClassOffset(Class)
+                           : Layout.getBaseClassOffset(Class))
+      .getQuantity();
+}
+
+QualType typeArgument(QualType T, unsigned Index) {
+  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      T.isNull() ? nullptr : T->getAsCXXRecordDecl());
+  if (!Class || Index >= Class->getTemplateArgs().size())
+    return {};
+  const TemplateArgument &Argument = Class->getTemplateArgs()[Index];
+  return Argument.getKind() == TemplateArgument::Type ? Argument.getAsType()
+                                                      : QualType();
+}
+
+const Expr *wrappedBy(const Expr *E) {
+  if (const auto *Full = dyn_cast<FullExpr>(E))
+    return Full->getSubExpr();
+  if (const auto *Bind = dyn_cast<CXXBindTemporaryExpr>(E))
+    return Bind->getSubExpr();
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
+    return Default->getExpr();
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E))
+    return Default->getExpr();
+  if (const auto *Parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(E))
+    return Parameter->getReplacement();
+  if (const auto *Rewritten = dyn_cast<CXXRewrittenBinaryOperator>(E))
+    return Rewritten->getSemanticForm();
+  if (const auto *Predefined = dyn_cast<PredefinedExpr>(E))
+    return Predefined->getFunctionName();
+  return nullptr;
+}
+
+std::optional<int64_t> constantOf(const ASTContext &Context, const Expr *E) {
+  Expr::EvalResult Result;
+  if (E->isValueDependent() || E->containsErrors() ||
+      !E->getType()->isIntegralOrEnumerationType() ||
+      !E->EvaluateAsInt(Result, Context))
+    return std::nullopt;
+  return static_cast<int64_t>(
+      Result.Val.getInt().extOrTrunc(64).getZExtValue());
+}
+
+} // namespace cudatidy::lowering

@@ -1,0 +1,48 @@
+//===- Queries.h - Small questions about the AST ----------------*- C++ -*-===//
+
+#ifndef CUDATIDY_LOWER_QUERIES_H
+#define CUDATIDY_LOWER_QUERIES_H
+
+#include "Lower/ClangAST.h"
+
+namespace cudatidy::lowering {
+
+/// The plain identifier, or nothing for an operator, constructor or the like.
+llvm::StringRef nameOf(const clang::NamedDecl *D);
+/// The name of the outermost namespace around D, or nothing.
+llvm::StringRef outerNamespace(const clang::Decl *D);
+
+/// Whether code in this namespace is modelled or skipped, and never checked.
+bool isWellKnownLibrary(llvm::StringRef Namespace);
+
+/// Whether the source says so. Clang adds such attributes by itself too.
+template <class Attr> bool hasWritten(const clang::Decl *D) {
+  return llvm::any_of(D->specific_attrs<Attr>(),
+                      [](const Attr *A) { return !A->isImplicit(); });
+}
+
+bool isKernel(const clang::FunctionDecl *F);
+bool runsOnHost(const clang::FunctionDecl *F);
+
+/// The class's definition, if it has one that can be laid out.
+const clang::RecordDecl *recordOf(clang::QualType T);
+const clang::CXXRecordDecl *classOf(clang::QualType T);
+/// Whether a value of this type lives in memory and not in a register.
+bool isAggregate(clang::QualType T);
+/// In bytes, or 0 if unknown. A reference has a pointer's size.
+int64_t sizeOf(const clang::ASTContext &Context, clang::QualType T);
+int64_t offsetOf(const clang::FieldDecl *Field);
+/// Where a direct base, or any virtual one, lies in a whole Derived.
+int64_t offsetOf(const clang::CXXRecordDecl *Derived,
+                 const clang::CXXBaseSpecifier &Base);
+/// A class template's type argument, or a null type.
+clang::QualType typeArgument(clang::QualType T, unsigned Index);
+
+/// The expression that E only stands for or wraps, or null.
+const clang::Expr *wrappedBy(const clang::Expr *E);
+std::optional<int64_t> constantOf(const clang::ASTContext &Context,
+                                  const clang::Expr *E);
+
+} // namespace cudatidy::lowering
+
+#endif // CUDATIDY_LOWER_QUERIES_H

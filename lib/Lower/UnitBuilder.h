@@ -1,0 +1,52 @@
+//===- UnitBuilder.h - The tables of a unit's facts -------------*- C++ -*-===//
+
+#ifndef CUDATIDY_LOWER_UNITBUILDER_H
+#define CUDATIDY_LOWER_UNITBUILDER_H
+
+#include "Facts/Facts.h"
+#include "Lower/ClangAST.h"
+
+namespace cudatidy::lowering {
+
+/// Gives each declaration and place its index, when it is first mentioned.
+class UnitBuilder {
+public:
+  UnitBuilder(clang::ASTContext &Context, clang::Preprocessor &PP);
+
+  facts::StringId string(llvm::StringRef Text);
+  facts::SiteId site(clang::SourceLocation Loc, facts::FunctionId In);
+  facts::FunctionId function(const clang::FunctionDecl *F);
+  facts::GlobalId global(const clang::VarDecl *Var);
+  uint32_t dynamicClass(const clang::CXXRecordDecl *Class);
+
+  facts::Space space(const clang::VarDecl *Var);
+  bool isSystem(const clang::Decl *D) const;
+  /// The absolute path, or nothing for a buffer that is no file.
+  llvm::StringRef path(clang::FileID File);
+
+  clang::ASTContext &Context;
+  clang::Preprocessor &PP;
+  facts::Unit Facts;
+  /// The declaration behind each index, or null where there is none.
+  std::vector<const clang::FunctionDecl *> FunctionDecls{nullptr};
+  std::vector<const clang::VarDecl *> GlobalDecls{nullptr};
+
+private:
+  facts::Site place(clang::SourceLocation FileLoc);
+  facts::StringId fileName(clang::FileID File);
+  facts::StringId linkName(const clang::NamedDecl *D);
+  void addOverrides(const clang::CXXRecordDecl *Whole, facts::Class &Table);
+
+  std::unique_ptr<clang::MangleContext> Mangler;
+  llvm::StringMap<facts::StringId> Strings;
+  llvm::DenseMap<clang::FileID, facts::StringId> Files;
+  llvm::DenseMap<std::pair<clang::SourceLocation, facts::FunctionId>,
+                 facts::SiteId>
+      Sites;
+  llvm::DenseMap<const clang::Decl *, uint32_t> Indices;
+  llvm::DenseMap<const clang::VarDecl *, facts::Space> Spaces;
+};
+
+} // namespace cudatidy::lowering
+
+#endif // CUDATIDY_LOWER_UNITBUILDER_H
