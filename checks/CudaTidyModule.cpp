@@ -4,6 +4,7 @@
 #include "UnitAnalysis.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModule.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -81,7 +82,7 @@ public:
   }
 
   void check(const ast_matchers::MatchFinder::MatchResult &Match) override {
-    const SourceManager &SM = *Match.SourceManager;
+    SourceManager &SM = *Match.SourceManager;
     if (!BadOption.empty()) {
       // clang-tidy's own complaints about options are warnings, and exit 0.
       if (Unit->isFirstToSay(BadOption))
@@ -102,10 +103,30 @@ public:
   void onEndOfTranslationUnit() override { Unit.reset(); }
 
 private:
-  void report(const SourceManager &SM, const Finding &F) {
-    diag(locate(SM, F.Where), "%0") << F.Message << fixIts(SM, F.Fix);
-    for (const Note &N : F.Notes)
-      diag(locate(SM, N.Where), "%0", DiagnosticIDs::Note) << N.Message;
+  /// clangd, which alone asks for self-contained diagnostics, capitalises a
+  /// message. Quotation marks keep it from spoiling a name such as cudaMemcpy.
+  std::string worded(StringRef Message) const {
+    const StringRef First = Message.take_while(llvm::isAlnum);
+    if (!Tidy.areDiagsSelfContained() || llvm::none_of(First, llvm::isUpper))
+      return Message.str();
+    return ("'" + First + "'" + Message.drop_front(First.size())).str();
+  }
+
+  void report(SourceManager &SM, const Finding &F) {
+    SourceLocation Loc = locate(SM, F.Where);
+    ArrayRef<Note> Notes = F.Notes;
+    // Given a place in a macro, clang-tidy writes this note itself, and honours
+    // a NOLINT in the definition. It would drop a finding in a system macro.
+    if (!Notes.empty() && Notes[0].Message.starts_with("expanded from macro")) {
+      const SourceLocation Body = locate(SM, Notes[0].Where);
+      if (!SM.isInSystemHeader(Body)) {
+        Loc = SM.createExpansionLoc(Body, Loc, Loc, /*Length=*/1);
+        Notes = Notes.drop_front();
+      }
+    }
+    diag(Loc, "%0") << worded(F.Message) << fixIts(SM, F.Fix);
+    for (const Note &N : Notes)
+      diag(locate(SM, N.Where), "%0", DiagnosticIDs::Note) << worded(N.Message);
   }
 
   /// The warning stands in the main file, where no header filter hides it.

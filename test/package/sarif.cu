@@ -1,0 +1,31 @@
+// SARIF with a fix, thread flows and a problem agrees with the standard's schema.
+
+// REQUIRES: sarif-schema
+// RUN: %exits 2 %cuda-tidy --format=sarif --output=%t.sarif %s
+// RUN: jsonschema --instance %t.sarif %sarif-schema
+// RUN: FileCheck %s < %t.sarif
+// CHECK: "executionSuccessful": false
+// CHECK-DAG: "partialFingerprints"
+// CHECK-DAG: "threadFlows"
+// CHECK-DAG: "deletedRegion"
+
+#include <thread>
+
+__constant__ float Gain;
+__global__ void amplify(float *Data) { *Data *= Gain; }
+
+void run(float *Data, float Value) {
+  cudaMemcpyToSymbol(Gain, &Value, sizeof Value);
+  amplify<<<1, 1>>>(Data);
+}
+
+int main() {
+  float *Data, One = 1;
+  cudaMalloc(&Data, 8);
+  cudaMemcpyToSymbol(&Gain, &One, sizeof One);
+  std::thread A(run, Data, 2), B(run, Data + 1, 3);
+  A.join();
+  B.join();
+}
+
+Undeclared Broken;
