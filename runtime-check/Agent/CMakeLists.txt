@@ -1,0 +1,1 @@
+add_library(cudatidy_rt SHARED x.cpp)

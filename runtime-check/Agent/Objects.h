@@ -1,0 +1,82 @@
+//===- Objects.h - The binaries loaded in this process ----------*- C++ -*-===//
+
+#ifndef CUDATIDY_RUNTIME_AGENT_OBJECTS_H
+#define CUDATIDY_RUNTIME_AGENT_OBJECTS_H
+
+#include "Binary/HostBinary.h"
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+namespace cudatidy::rt {
+
+/// A stand-in at its address in this process.
+struct LiveStandIn : StandIn {
+  /// A hash of its first bytes when they last agreed with the device's copy.
+  std::atomic<uint64_t> Settled = 0;
+
+  uint64_t hash() const;
+  /// Whether the program has stored something there, or nvcc an initialiser.
+  bool hasContents() const;
+};
+
+struct LoadedObject {
+  std::string Path;
+  uint64_t Bias = 0;
+  AddressRange Memory;
+  bool IsProgram = false;
+  /// Objects::generation() when it was first seen.
+  uint64_t Generation = 0;
+
+  // These are read from the file when first needed.
+  std::optional<AddressRange> CudaCode;
+  std::optional<std::vector<std::unique_ptr<LiveStandIn>>> StandIns;
+  /// It has device code, and no symbol table to find stand-ins in.
+  bool Stripped = false;
+};
+
+/// It is thread-safe, and what it returns lives as long as it does.
+class Objects {
+public:
+  /// Notices what has been loaded or unloaded. The others see only that.
+  void refresh();
+  /// Counts the loads and unloads.
+  uint64_t generation() const { return Changes; }
+
+  const LoadedObject *find(uint64_t Address);
+  /// The code of CUDA's own libraries around an address, if it is in them.
+  std::optional<AddressRange> findCudaCode(uint64_t Address);
+  LiveStandIn *findStandIn(uint64_t Address);
+  /// The stand-ins with this name, qualified or not, in the binaries on a stack.
+  std::vector<LiveStandIn *> findStandIns(std::string_view Name,
+                                          std::span<const uint64_t> Stack);
+  bool isProgramStripped();
+
+private:
+  LoadedObject *lookUp(uint64_t Address);
+
+  std::mutex Guard;
+  std::atomic<uint64_t> Changes = 0;
+  /// By the end of their memory.
+  std::map<uint64_t, LoadedObject *> Loaded;
+  std::vector<std::unique_ptr<LoadedObject>> All;
+};
+
+/// Copies the program's memory without faulting. Returns how much it got.
+size_t readMemory(uint64_t Address, std::span<char> Into);
+
+/// The hash of some bytes: ZeroValue if they are all zero, and never zero.
+uint64_t hashBytes(std::string_view Bytes, uint64_t Seed);
+
+template <class T> T *pointerTo(uint64_t Address) {
+  return reinterpret_cast<T *>(Address);
+}
+inline uint64_t addressOf(const volatile void *Pointer) {
+  return reinterpret_cast<uint64_t>(Pointer);
+}
+
+} // namespace cudatidy::rt
+
+#endif // CUDATIDY_RUNTIME_AGENT_OBJECTS_H

@@ -1,0 +1,183 @@
+//===- Process.cpp - The checker's state inside the program ---------------===//
+
+#include "Agent/Process.h"
+#include "Core/Trace.h"
+#include <dlfcn.h>
+#include <filesystem>
+#include <unistd.h>
+
+namespace cudatidy::rt {
+
+// The interposers can be called before any constructor has run.
+constinit static std::atomic<Process *> Current = nullptr;
+constinit static pthread_key_t ThreadKey = 0;
+[[gnu::tls_model("initial-exec")]] constinit static thread_local bool Inside =
+    false;
+[[gnu::tls_model(
+    "initial-exec")]] constinit static thread_local ThreadState *State = nullptr;
+
+/// The driver takes dozens of locks in each call, so its code must be
+/// recognised without taking one. Entries are only ever added.
+constinit static std::array<AddressRange, 32> CudaCode{};
+constinit static std::atomic<size_t> CudaCodeCount = 0;
+constinit static std::atomic_flag AddingCudaCode;
+
+static void endThread(void *Data) {
+  Scope S;
+  // Wait a round, so that the program's own destructors come first.
+  if (!std::exchange(S.T.Ended, true)) {
+    pthread_setspecific(ThreadKey, Data);
+    return;
+  }
+  if (S.T.Core) {
+    S.emit({EventKind::Release, pthread_self()});
+    S.emit({EventKind::ThreadEnd});
+  }
+  delete std::exchange(State, nullptr);
+}
+
+Process &Process::get() {
+  if (Process *P = Current.load(std::memory_order_acquire))
+    return *P;
+  // Threads come later: pthread_create passes through here.
+  pthread_key_create(&ThreadKey, endThread);
+  Current = new Process;
+  return *Current;
+}
+
+static ThreadState &threadState() {
+  if (!State) {
+    State = new ThreadState;
+    pthread_setspecific(ThreadKey, State);
+  }
+  return *State;
+}
+
+bool isInternalCall(uint64_t Caller) {
+  const size_t Count = CudaCodeCount.load(std::memory_order_acquire);
+  for (size_t I = 0; I != Count; ++I)
+    if (CudaCode[I].contains(Caller))
+      return true;
+  return Inside;
+}
+
+bool Process::isCudaCode(uint64_t Address, ThreadState &T) {
+  if (T.UserCode.contains(Address))
+    return false;
+  Binaries.refresh();
+  const std::optional<AddressRange> Code = Binaries.findCudaCode(Address);
+  if (!Code) {
+    T.UserCode.insert(Address);
+    return false;
+  }
+  Out.reach(Progress::Linked);
+  if (!AddingCudaCode.test_and_set()) {
+    if (const size_t Count = CudaCodeCount; Count != CudaCode.size()) {
+      CudaCode[Count] = *Code;
+      CudaCodeCount = Count + 1;
+    }
+    AddingCudaCode.clear();
+  }
+  return true;
+}
+
+void Process::record(std::string Path) {
+  const std::scoped_lock Lock(TraceGuard);
+  TracePath = std::move(Path);
+  std::ignore = truncate(TracePath.c_str(), 0);
+  if (const std::error_code Failure = appendToFile(TracePath, traceHeader()))
+    Out.problem("cannot write " + TracePath + ": " + Failure.message());
+  else
+    Recording = true;
+}
+
+std::vector<Fault> Process::handleAndRecord(Thread &T, const Event &E) {
+  const std::scoped_lock Lock(TraceGuard);
+  std::string Lines;
+  if (E.Site > IgnoredSite && TracedSites.insert(E.Site).second)
+    Lines = traceSite(E.Site, Sites.symbolize(E.Site, Binaries));
+  if (const std::error_code Failure =
+          appendToFile(TracePath, Lines + traceEvent(T.Id, E));
+      Failure && Recording.exchange(false))
+    Out.problem("cannot write " + TracePath + ": " + Failure.message());
+  return Core.handle(T, E);
+}
+
+bool Scope::enter() { return std::exchange(Inside, true); }
+bool Scope::active() { return Inside; }
+Scope::Scope() : P(Process::get()), T(threadState()) {}
+
+Scope::~Scope() {
+  Inside = WasActive;
+  errno = SavedErrno;
+}
+
+SiteId Scope::site() {
+  return T.Ignoring != 0 ? IgnoredSite : P.Sites.capture(T.Memo);
+}
+
+void Scope::emit(const Event &E) {
+  if (!T.Core)
+    T.Core.emplace(gettid() == getpid() ? 0 : ++P.ThreadCount);
+  for (const Fault &F : P.Recording ? P.handleAndRecord(*T.Core, E)
+                                    : P.Core.handle(*T.Core, E))
+    if (const auto IsRemapped = P.IsRemapped.load();
+        F.StaleAddress == 0 || !IsRemapped || !IsRemapped(F))
+      P.Out.report(
+          F, [&](SiteId Site) { return P.Sites.symbolize(Site, P.Binaries); });
+  // With no sight of the threads' order, take it to be that of this run.
+  if (P.Blind && E.Kind != EventKind::Publish)
+    emit({EventKind::Publish});
+}
+
+/// The process is expected to use CUDA.
+constinit static bool Expected = true;
+
+/// Without a launcher, the library gives the verdict. This runs after the
+/// program's own exit handlers and destructors.
+static void concludeAtExit(int Status, void *) {
+  Scope S;
+  if (S.P.Out.hasLauncher() ||
+      (!Expected && S.P.Out.reached() < Progress::Attached))
+    return;
+  if (const int Verdict = S.P.Out.finish(Status); Verdict != Status) {
+    std::fflush(nullptr);
+    _exit(Verdict);
+  }
+}
+
+/// Other threads may have held any lock at the time of the fork.
+static void restartInChild() {
+  const Scope S;
+  const bool WasLinked = S.P.Out.reached() >= Progress::Linked;
+  Expected = false;
+  Current = new Process;
+  *State = {};
+  if (WasLinked)
+    Current.load()->Out.reach(Progress::Linked);
+}
+
+[[gnu::constructor]] static void start(int Count, char **Arguments) {
+  Scope S;
+  on_exit(concludeAtExit, nullptr);
+  pthread_atfork(nullptr, nullptr, restartInChild);
+  if (S.P.Out.hasLauncher())
+    return;
+
+  // Build systems run a test program just to list its tests.
+  for (const std::string_view Word : std::span(Arguments, Count))
+    if (Word == "--gtest_list_tests" || Word == "--list-tests")
+      Expected = false;
+  Dl_info Self;
+  dladdr(reinterpret_cast<void *>(&start), &Self);
+  std::error_code Ignored;
+  const char *Other = std::getenv(InjectionVariable);
+  if (!Other || *Other == '\0')
+    setenv(InjectionVariable,
+           std::filesystem::canonical(Self.dli_fname, Ignored).c_str(), 1);
+  else if (!std::filesystem::equivalent(Other, Self.dli_fname, Ignored))
+    S.P.Out.problem(std::string("another tool is attached to CUDA: ") +
+                    InjectionVariable + " is " + Other);
+}
+
+} // namespace cudatidy::rt

@@ -1,0 +1,94 @@
+//===- Process.h - The checker's state inside the program -------*- C++ -*-===//
+
+#ifndef CUDATIDY_RUNTIME_AGENT_PROCESS_H
+#define CUDATIDY_RUNTIME_AGENT_PROCESS_H
+
+#include "Agent/Reporter.h"
+#include "Agent/Stacks.h"
+#include <cerrno>
+#include <pthread.h>
+
+namespace cudatidy::rt {
+
+struct ThreadState {
+  /// Made at the first event, so that CUDA's own threads take no number.
+  std::optional<Thread> Core;
+  StackMemo Memo;
+  /// Addresses that are known not to be in CUDA's libraries.
+  std::unordered_set<uint64_t> UserCode;
+  /// How many ignored regions the thread is in.
+  unsigned Ignoring = 0;
+  SiteId LastSleep = UnknownSite;
+  AddressRange Stack;
+  /// Buffers that each launch reuses.
+  std::string Arguments;
+  std::vector<Touch> Touches;
+  /// Only the destructors of thread-specific data can still run.
+  bool Ended = false;
+};
+
+/// There is one, and it is never destroyed: programs call CUDA until the very
+/// end. The child of a fork gets a new one.
+class Process {
+public:
+  static Process &get();
+
+  /// Starts to write events to a file.
+  void record(std::string Path);
+  /// Whether an address is in the code of CUDA's own libraries.
+  bool isCudaCode(uint64_t Address, ThreadState &T);
+
+  Checker Core;
+  Objects Binaries;
+  Stacks Sites;
+  Reporter Out;
+  /// The library was loaded too late to see host synchronisation.
+  std::atomic<bool> Blind = false;
+  /// Tells whether CUDA has memory at a fault's stale address after all.
+  std::atomic<bool (*)(const Fault &)> IsRemapped = nullptr;
+
+private:
+  friend class Scope;
+  std::vector<Fault> handleAndRecord(Thread &T, const Event &E);
+
+  std::atomic<uint32_t> ThreadCount = 0;
+  std::atomic<bool> Recording = false;
+  std::mutex TraceGuard;
+  std::string TracePath;
+  std::set<SiteId> TracedSites;
+};
+
+/// Whether a call from this address is known at a glance to be none of the
+/// program's: it comes from the checker, or from CUDA code that was met before.
+bool isInternalCall(uint64_t Caller);
+
+/// Surrounds all that the checker does in the program's threads. Meanwhile its
+/// own locks and CUDA calls go unobserved. It preserves errno.
+class Scope {
+public:
+  Scope();
+  ~Scope();
+  Scope(const Scope &) = delete;
+  Scope &operator=(const Scope &) = delete;
+
+  /// Whether the thread is in one.
+  static bool active();
+
+  /// The calling stack, or IgnoredSite.
+  SiteId site();
+  void emit(const Event &E);
+
+private:
+  static bool enter();
+
+  int SavedErrno = errno;
+  bool WasActive = enter();
+
+public:
+  Process &P;
+  ThreadState &T;
+};
+
+} // namespace cudatidy::rt
+
+#endif // CUDATIDY_RUNTIME_AGENT_PROCESS_H

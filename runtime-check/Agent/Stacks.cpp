@@ -1,0 +1,168 @@
+//===- Stacks.cpp - Call stacks, cheaply ----------------------------------===//
+
+#include "Agent/Stacks.h"
+#include <algorithm>
+#include <array>
+#include <backtrace.h>
+#include <filesystem>
+#include <unwind.h>
+
+namespace cudatidy::rt {
+
+/// About a dozen of these are CUPTI's, the driver's and the checker's.
+constexpr size_t MaxFrames = 44;
+constexpr size_t MaxStacks = size_t{1} << 18;
+constexpr size_t MaxMemoSize = size_t{1} << 16;
+
+static uint64_t mix(uint64_t Hash, uint64_t Word) {
+  Hash = (Hash * 0x9E3779B97F4A7C15U) ^ Word;
+  return Hash ^ (Hash >> 29);
+}
+
+namespace {
+
+struct Walk {
+  const uint64_t *First;
+  StackMemo &Memo;
+  std::array<uint64_t, MaxFrames> Addresses;
+  size_t Count = 0;
+  /// Where the last return address was, if that is known.
+  const uint64_t *Place = nullptr;
+
+  bool recall();
+  void unwind(uint64_t FirstAddress);
+};
+
+} // namespace
+
+bool Walk::recall() {
+  for (Place = First; Place;) {
+    Addresses[Count++] = *Place;
+    if (Count == MaxFrames)
+      break;
+    const auto Next = Memo.Steps.find(mix(addressOf(Place), *Place));
+    if (Next == Memo.Steps.end())
+      return false;
+    Place = Next->second;
+  }
+  return true;
+}
+
+void Walk::unwind(uint64_t FirstAddress) {
+  if (Memo.Steps.size() > MaxMemoSize)
+    Memo = {};
+  Count = 0;
+  Place = nullptr;
+  Addresses[0] = FirstAddress;
+  _Unwind_Backtrace(
+      [](_Unwind_Context *Frame, void *Data) {
+        Walk &W = *static_cast<Walk *>(Data);
+        const uint64_t Address = _Unwind_GetIP(Frame);
+        if (Address == 0)
+          return _URC_END_OF_STACK;
+        if (W.Count == 0 && Address != W.Addresses[0])
+          return _URC_NO_REASON;
+        const uint64_t *Place = pointerTo<uint64_t>(_Unwind_GetCFA(Frame)) - 1;
+        if (*Place != Address) // A signal's frame.
+          Place = nullptr;
+        if (W.Place && Place)
+          W.Memo.Steps[mix(addressOf(W.Place), *W.Place)] = Place;
+        W.Place = Place;
+        W.Addresses[W.Count++] = Address;
+        return W.Count == MaxFrames ? _URC_END_OF_STACK : _URC_NO_REASON;
+      },
+      this);
+  if (Place && Count != MaxFrames)
+    Memo.Steps[mix(addressOf(Place), *Place)] = nullptr;
+}
+
+[[gnu::noinline]] SiteId Stacks::capture(StackMemo &Memo) {
+  Walk W{static_cast<uint64_t *>(__builtin_frame_address(0)) + 1, Memo};
+  if (!W.recall())
+    W.unwind(addressOf(__builtin_return_address(0)));
+  const std::span Addresses(W.Addresses.data(), W.Count);
+  uint64_t Hash = 0;
+  for (const uint64_t Address : Addresses)
+    Hash = mix(Hash, Address);
+  if (const auto Known = Memo.Sites.find(Hash); Known != Memo.Sites.end())
+    return Known->second;
+  if (Memo.Sites.size() > MaxMemoSize)
+    Memo.Sites.clear();
+  return Memo.Sites[Hash] = intern(Hash, Addresses);
+}
+
+SiteId Stacks::intern(uint64_t Hash, std::span<const uint64_t> Addresses) {
+  const std::scoped_lock Lock(Guard);
+  if (const auto Known = Sites.find(Hash); Known != Sites.end())
+    return Known->second;
+  if (All.size() == MaxStacks)
+    return UnknownSite;
+  All.emplace_back(Addresses.begin(), Addresses.end());
+  return Sites[Hash] = static_cast<SiteId>(All.size() - 1);
+}
+
+std::vector<uint64_t> Stacks::addresses(SiteId Site) {
+  const std::scoped_lock Lock(Guard);
+  return All[Site];
+}
+
+static void ignoreError(void *, const char *, int) {}
+
+/// The frames at one address: the inlined functions, then the real one.
+static std::vector<Location> locate(backtrace_state *State, uint64_t Address) {
+  std::vector<Location> Found;
+  backtrace_pcinfo(
+      State, Address,
+      [](void *Data, uintptr_t, const char *File, int Line, const char *Name) {
+        static_cast<std::vector<Location> *>(Data)->push_back(
+            {File ? std::filesystem::path(File).lexically_normal().string() : "",
+             static_cast<unsigned>(Line), 0, Name ? functionName(Name) : ""});
+        return 0;
+      },
+      ignoreError, &Found);
+  if (Found.empty())
+    Found.emplace_back();
+  // The symbol table has the qualified name where DWARF has only the last part.
+  backtrace_syminfo(
+      State, Address,
+      [](void *Data, uintptr_t, const char *Name, uintptr_t, uintptr_t) {
+        if (Name)
+          static_cast<Location *>(Data)->Function = functionName(Name);
+      },
+      ignoreError, &Found.back());
+  return Found;
+}
+
+std::vector<Frame> Stacks::symbolize(SiteId Site, Objects &Binaries) {
+  Binaries.refresh();
+  const LoadedObject *Self =
+      Binaries.find(reinterpret_cast<uint64_t>(&ignoreError));
+  const std::scoped_lock Lock(SymbolizerGuard);
+  std::vector<Frame> Frames;
+  bool InCuda = true;
+  for (const uint64_t Return : addresses(Site)) {
+    const uint64_t Call = Return - 1;
+    const LoadedObject *Object = Binaries.find(Call);
+    if (!Object || Object == Self)
+      continue;
+    // A symbolizer knows only the binaries that were loaded when it was made.
+    if (Object->Generation > SymbolizerGeneration || !Symbolizer) {
+      Symbolizer = backtrace_create_state(nullptr, 0, ignoreError, nullptr);
+      SymbolizerGeneration = Binaries.generation();
+    }
+    // Of CUDA's own frames, only the function that the program called matters.
+    InCuda = InCuda && Binaries.findCudaCode(Call);
+    if (InCuda)
+      Frames.clear();
+    for (Location &Where : locate(Symbolizer, Call))
+      Frames.push_back({std::move(Where), Object->Path, Call - Object->Bias});
+    if (Frames.back().Where.Function == "main")
+      break;
+  }
+  // Every thread starts in the C library.
+  while (Frames.size() > 1 && Frames.back().Module.ends_with("/libc.so.6"))
+    Frames.pop_back();
+  return Frames;
+}
+
+} // namespace cudatidy::rt

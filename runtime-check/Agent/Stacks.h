@@ -1,0 +1,51 @@
+//===- Stacks.h - Call stacks, cheaply --------------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_RUNTIME_AGENT_STACKS_H
+#define CUDATIDY_RUNTIME_AGENT_STACKS_H
+
+#include "Agent/Objects.h"
+#include "Core/Event.h"
+#include "Rules/Finding.h"
+#include <unordered_map>
+
+struct backtrace_state;
+
+namespace cudatidy::rt {
+
+/// What one thread has learnt from unwinding its own stack.
+///
+/// A function's frame has one size, so a return address at a given place in the
+/// stack implies the place of the next. Following those remembered steps needs
+/// no frame pointers and no unwind tables. A frame that uses alloca can mislead
+/// it, which at worst shows a stale caller in a report.
+struct StackMemo {
+  /// From a hash of a place and its return address to the next place, or null.
+  std::unordered_map<uint64_t, const uint64_t *> Steps;
+  /// From the hash of a whole stack.
+  std::unordered_map<uint64_t, SiteId> Sites;
+};
+
+/// Gives each distinct stack a SiteId. It is thread-safe.
+class Stacks {
+public:
+  SiteId capture(StackMemo &Memo);
+  /// The return addresses, innermost first.
+  std::vector<uint64_t> addresses(SiteId Site);
+  /// With inlined calls, and without the frames of the checker and the driver.
+  std::vector<Frame> symbolize(SiteId Site, Objects &Binaries);
+
+private:
+  SiteId intern(uint64_t Hash, std::span<const uint64_t> Addresses);
+
+  std::mutex Guard;
+  std::unordered_map<uint64_t, SiteId> Sites;
+  std::vector<std::vector<uint64_t>> All{IgnoredSite + 1};
+
+  std::mutex SymbolizerGuard;
+  backtrace_state *Symbolizer = nullptr;
+  uint64_t SymbolizerGeneration = 0;
+};
+
+} // namespace cudatidy::rt
+
+#endif // CUDATIDY_RUNTIME_AGENT_STACKS_H

@@ -1,0 +1,82 @@
+//===- Fault.cpp - Findings before their stacks are resolved --------------===//
+
+#include "Core/Fault.h"
+#include <sstream>
+
+namespace cudatidy::rt {
+
+void Fault::cite(const Operation &Op, std::string Text) {
+  Remarks.push_back({Op.Site, std::move(Text), Op.ThreadId});
+  citeThread(Op);
+}
+
+void Fault::citeThread(const Operation &Op) {
+  Remark Start{Op.ThreadCreatedAt,
+               "thread T" + std::to_string(Op.ThreadId) + " was created here",
+               Op.ThreadId};
+  if (Start.Site > IgnoredSite &&
+      std::ranges::count(Remarks, Start.Message, &Remark::Message) == 0)
+    Remarks.push_back(std::move(Start));
+}
+
+void Fault::advise(std::string Cure) { Message += "; " + std::move(Cure); }
+
+Fault *Faults::add(Rule Kind, SiteId Site, SiteId OtherSite) {
+  if (Site == IgnoredSite || OtherSite == IgnoredSite ||
+      !Known
+           .insert({Kind, std::min(Site, OtherSite), std::max(Site, OtherSite)})
+           .second)
+    return nullptr;
+  return &Fresh.emplace_back(Fault{Kind, Site, OtherSite});
+}
+
+std::string quote(std::string_view Name) {
+  return '\'' + std::string(Name) + '\'';
+}
+
+std::string describeWork(const Operation &Op) {
+  switch (Op.Kind) {
+  case EventKind::Launch:
+    return "kernel " + quote(Op.Kernel);
+  case EventKind::Set:
+    return "a memset";
+  case EventKind::Free:
+    return "a free";
+  default:
+    return "a copy";
+  }
+}
+
+std::string describeContext(uint32_t Number, std::optional<uint32_t> Device) {
+  std::string Text = "context " + std::to_string(Number);
+  if (Device)
+    Text += " (device " + std::to_string(*Device) + ')';
+  return Text;
+}
+
+std::string describeSetting(const Operation &Op) {
+  std::ostringstream Out;
+  Out << "thread T" << Op.ThreadId << ", ";
+  switch (Op.StreamType) {
+  case Stream::Type::Legacy:
+    Out << "the legacy default stream";
+    break;
+  case Stream::Type::PerThread:
+    Out << "its per-thread default stream";
+    break;
+  case Stream::Type::NonBlocking:
+    Out << "non-blocking ";
+    [[fallthrough]];
+  case Stream::Type::Blocking:
+    Out << "stream " << Op.StreamNumber;
+  }
+  Out << ", " << describeContext(Op.ContextNumber, Op.Device) << ", holding";
+  if (Op.Locks.front().Lock == 0)
+    Out << " no lock";
+  for (const Hold &H : Op.Locks)
+    if (H.Lock != 0)
+      Out << (H.Shared ? " shared" : "") << " lock 0x" << std::hex << H.Lock;
+  return Out.str();
+}
+
+} // namespace cudatidy::rt

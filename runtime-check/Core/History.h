@@ -1,0 +1,118 @@
+//===- History.h - Races on one symbol instance or allocation ---*- C++ -*-===//
+//
+// The order of work on the device is fully visible, so work that nothing has
+// waited for is a race for certain. The order of host threads is not: atomics
+// leave no trace. Two calls with no visible order are therefore reported only
+// with further evidence, which Evidence lists.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CUDATIDY_RUNTIME_CORE_HISTORY_H
+#define CUDATIDY_RUNTIME_CORE_HISTORY_H
+
+#include "Core/Operation.h"
+
+namespace cudatidy::rt {
+
+enum class Evidence : uint8_t {
+  // Observed
+  /// No stream or thread had waited for the earlier work.
+  InFlight,
+  /// The two calls were in progress at once.
+  Simultaneous,
+  /// A thread got another's value in the place of its own.
+  Overwritten,
+
+  // Predicted
+  /// A lock orders the calls, and was released before the work was complete.
+  LockEndsEarly,
+  /// Locks are in use, and none spans both threads' writes and reads.
+  LockDoesNotSpan,
+  /// The later thread was asleep, and only that put it second.
+  Sleep,
+  /// Nothing visible orders them. Reported only on request.
+  NoVisibleOrder,
+};
+
+inline bool isObserved(Evidence Why) { return Why <= Evidence::Overwritten; }
+
+struct Use {
+  OperationRef Op;
+  Mode How = Mode::Read;
+};
+
+struct Race {
+  Evidence Why;
+  Use Later;
+  Use Earlier;
+  /// The write whose value one of the two depends on, if that matters.
+  OperationRef Intended;
+};
+
+/// What is ordered before the operation in hand.
+struct Vantage {
+  const Knowledge &Host;
+  const Clock &Stream;
+  const Clock &Finished;
+  /// The program has no synchronisation but what the checker sees.
+  bool AllVisible = false;
+};
+
+/// The recent accesses to one region. It is bounded: the oldest are dropped.
+class History {
+public:
+  explicit History(bool IsSymbol) : IsSymbol(IsSymbol) {}
+
+  /// Records a touch, whose Size is not zero, and adds its races to Found.
+  void access(const OperationRef &Op, const Touch &T, const Vantage &From,
+              std::vector<Race> &Found);
+
+private:
+  struct Access : Use {
+    uint64_t Begin = 0;
+    uint64_t End = 0;
+    uint64_t Key = 0;
+    uint64_t Value = 0;
+    bool Vague = false;
+    /// A vague read whose range is the part that its thread has just uploaded.
+    bool Narrowed = false;
+    /// If this write repeats the bytes that were there, the first to put them.
+    OperationRef Original;
+
+    // A write and its own thread's reads of it form a transaction.
+    /// The last such read.
+    Use Consumer;
+    /// The locks that protect the transaction.
+    Holds Guards{};
+    /// The threads that have read it: a bit for each slot, modulo 64.
+    uint64_t Readers = 0;
+    /// Its thread read its previous write here too.
+    bool Habitual = false;
+    /// Another thread got this value in the place of its own. That is a race
+    /// once this thread turns out to have written for itself.
+    std::shared_ptr<const Race> Suspected;
+  };
+
+  static bool collide(const Access &A, const Access &B);
+  void narrow(Access &Read, const Vantage &From) const;
+  std::optional<Evidence> conflict(const Access &Old, const Access &New,
+                                   const Vantage &From) const;
+  void read(const Access &Read, const Vantage &From, std::vector<Race> &Found);
+  bool displaces(const Access &Last, const Access &Intended, const Access &Read,
+                 const Vantage &From) const;
+  void consume(Access &Write, const Access &Read, const Vantage &From,
+               std::vector<Race> &Found);
+  std::optional<Evidence> mayInterleave(const Access &First,
+                                        const Access &Second,
+                                        const Vantage &From) const;
+  bool isSettled(const Access &Write, const Vantage &From) const;
+  void remember(Access New);
+
+  bool IsSymbol;
+  /// The oldest comes first.
+  std::vector<Access> Accesses;
+};
+
+} // namespace cudatidy::rt
+
+#endif // CUDATIDY_RUNTIME_CORE_HISTORY_H

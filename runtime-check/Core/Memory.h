@@ -1,0 +1,69 @@
+//===- Memory.h - Allocations and symbol instances, by address --*- C++ -*-===//
+
+#ifndef CUDATIDY_RUNTIME_CORE_MEMORY_H
+#define CUDATIDY_RUNTIME_CORE_MEMORY_H
+
+#include "Core/History.h"
+
+namespace cudatidy::rt {
+
+/// One copy of a symbol: that of one translation unit in one context.
+struct Instance {
+  std::string Name;
+  uint64_t Size = 0;
+  bool ZeroFilled = false;
+  std::shared_ptr<Context> Owner;
+  /// The last work that may have written it, and whether that left only zeros.
+  OperationRef Write;
+  bool WroteZeros = false;
+  bool WasRead = false;
+  /// The threads that wrote it, which matters in the per-thread model.
+  std::set<uint32_t> Writers;
+};
+
+/// The host address of a symbol that was copied to the device.
+struct EmbeddedStandIn {
+  uint64_t Address = 0;
+  std::string Name;
+  SiteId Site = UnknownSite;
+};
+
+struct Region {
+  uint64_t Begin = 0;
+  uint64_t End = 0;
+  /// Those of the event that made it.
+  uint32_t Flags = 0;
+  std::shared_ptr<Context> Owner;
+  /// Exactly one of these two is set.
+  OperationRef Allocation;
+  std::shared_ptr<Instance> Symbol;
+  OperationRef Freed;
+  History Uses{Symbol != nullptr};
+  std::vector<EmbeddedStandIn> StandIns;
+
+  bool has(uint32_t F) const { return (Flags & F) != 0; }
+  /// Pools belong to the device, and outlive its contexts.
+  bool outlivedContext() const { return Owner->EndedAt && !has(Flag::Pooled); }
+  bool isDead() const { return Freed || outlivedContext(); }
+};
+
+/// Dead regions stay until their addresses are reused, or until too many have
+/// died after them.
+class Memory {
+public:
+  Region *find(uint64_t Address);
+  /// Replaces the regions that it overlaps.
+  void add(Region R);
+  void free(Region &R, OperationRef Op);
+  void endContext(const Context &C);
+
+private:
+  void bury(uint64_t Begin);
+
+  std::map<uint64_t, Region> Regions;
+  std::deque<uint64_t> Graves;
+};
+
+} // namespace cudatidy::rt
+
+#endif // CUDATIDY_RUNTIME_CORE_MEMORY_H

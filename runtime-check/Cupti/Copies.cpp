@@ -1,0 +1,160 @@
+//===- Copies.cpp - Copies and memsets ------------------------------------===//
+
+#include "Cupti/Translate.h"
+
+namespace cudatidy::rt {
+
+using api::Role;
+
+/// Larger uploads are taken to differ from each other, and to hold no pointers.
+constexpr size_t MaxPayload = 1024;
+constexpr size_t MaxSymbolPayload = size_t{64} * 1024;
+
+static bool isOnOwnStack(ThreadState &T, uint64_t Address, uint64_t Size) {
+  if (pthread_attr_t Attributes;
+      T.Stack.End == 0 && pthread_getattr_np(pthread_self(), &Attributes) == 0) {
+    void *Lowest = nullptr;
+    size_t Bytes = 0;
+    pthread_attr_getstack(&Attributes, &Lowest, &Bytes);
+    pthread_attr_destroy(&Attributes);
+    T.Stack = {addressOf(Lowest), addressOf(Lowest) + Bytes};
+  }
+  return T.Stack.contains(Address) && T.Stack.contains(Address + Size - 1);
+}
+
+/// The bytes that a small upload carries. Whatever the call says, its source may
+/// be device memory.
+static std::string_view readPayload(Call &C, uint64_t Source, uint64_t Size,
+                                    std::string &Buffer) {
+  if (C.failed() || Size > (isInSymbolCall() ? MaxSymbolPayload : MaxPayload))
+    return {};
+  if (isOnOwnStack(C.T, Source, Size))
+    return {pointerTo<char>(Source), Size};
+  Buffer.resize(Size);
+  return readMemory(Source, Buffer) == Size ? Buffer : std::string_view();
+}
+
+/// Emits work, and returns its event unless it was only captured.
+static std::optional<Event> emitWork(Call &C, Event E, bool Blocking,
+                                     std::span<const Touch> Touches) {
+  for (const Touch &T : Touches)
+    checkStandIn(C, T.Address,
+                 T.How == Mode::Read ? StandInUse::Source
+                                     : StandInUse::Destination);
+  if (C.isCapturing(E.Stream))
+    return std::nullopt;
+  E.Flags |= Blocking ? Flag::Blocking : 0U;
+  E.Site = C.site();
+  E.Touches = Touches;
+  C.emit(E);
+  return E;
+}
+
+void onCopy(Call &C) {
+  const api::Function &Row = *C.Function.Row;
+  const uint64_t Size = C.argument(Role::Bytes);
+  const uint64_t Source = C.argument(Role::Src);
+  const uint64_t Target = C.argument(Role::Dst);
+  if (Size == 0)
+    return;
+  const bool AnyWay = Row.Way == api::Direction::Default;
+  std::string Buffer;
+  const std::string_view Payload =
+      AnyWay || Row.Way == api::Direction::HostToDevice
+          ? readPayload(C, Source, Size, Buffer)
+          : std::string_view();
+  const Touch Touches[] = {
+      {Source, Size, Mode::Read},
+      {.Address = Target,
+       .Size = Size,
+       .How = Mode::Write,
+       .Value = Payload.empty() ? 0 : hashBytes(Payload, Target)}};
+  Event E = C.event(EventKind::Copy);
+  if (AnyWay || Row.Way == api::Direction::DeviceToHost)
+    E.Flags |= Flag::ToHost;
+  const std::optional<Event> Done =
+      emitWork(C, E, Row.When == api::Timing::Blocking, Touches);
+
+  for (size_t At = -Target % sizeof(void *);
+       Done && At + sizeof(void *) <= Payload.size(); At += sizeof(void *))
+    if (const LiveStandIn *Found =
+            C.P.Binaries.findStandIn(readAt<uint64_t>(Payload, At)))
+      C.emit({.Kind = EventKind::EmbedStandIn,
+              .Object = Target + At,
+              .Site = Done->Site,
+              .Name = Found->Name});
+}
+
+void onSet(Call &C) {
+  const uint64_t Size = C.argument(Role::Bytes) + 2 * C.argument(Role::Shorts) +
+                        4 * C.argument(Role::Words);
+  if (Size == 0)
+    return;
+  const Touch Target{.Address = C.argument(Role::Dst),
+                     .Size = Size,
+                     .How = Mode::Write,
+                     .Value = C.argument(Role::Fill) == 0 ? ZeroValue : 0};
+  // Without a stream, a memset of page-locked or managed memory waits.
+  emitWork(C, C.event(EventKind::Set), !C.Function.Row->find(Role::Stream),
+           {&Target, 1});
+}
+
+template <class Parameters>
+static std::vector<Touch> firstRows(const Parameters &Copy, size_t SourceRow,
+                                    size_t TargetRow) {
+  std::vector<Touch> Touches;
+  const auto Add = [&](CUmemorytype Type, const void *Host, CUdeviceptr Device,
+                       uint64_t Offset, Mode How) {
+    if (Type != CU_MEMORYTYPE_ARRAY && Copy.WidthInBytes != 0)
+      Touches.push_back(
+          {(Type == CU_MEMORYTYPE_HOST ? addressOf(Host) : Device) + Offset,
+           Copy.WidthInBytes, How});
+  };
+  Add(Copy.srcMemoryType, Copy.srcHost, Copy.srcDevice,
+      Copy.srcXInBytes + (SourceRow + Copy.srcY) * Copy.srcPitch, Mode::Read);
+  Add(Copy.dstMemoryType, Copy.dstHost, Copy.dstDevice,
+      Copy.dstXInBytes + (TargetRow + Copy.dstY) * Copy.dstPitch, Mode::Write);
+  return Touches;
+}
+
+template <class Parameters>
+static std::vector<Touch> firstRows(const Parameters &Copy) {
+  if constexpr (std::is_same_v<Parameters, CUDA_MEMCPY2D>)
+    return firstRows(Copy, 0, 0);
+  else
+    return firstRows(Copy, Copy.srcZ * Copy.srcHeight, Copy.dstZ * Copy.dstHeight);
+}
+
+std::vector<Touch> touchesOf(const CUDA_MEMCPY3D &Copy) {
+  return firstRows(Copy);
+}
+
+/// The second argument, if there is one, is the stream.
+template <class Parameters> static void onPitchedCopy(Call &C) {
+  const auto *Copy = pointerTo<Parameters>(C.argument(0U));
+  if (!Copy)
+    return;
+  Event E = C.eventOn(C.argument(1U), EventKind::Copy);
+  if (Copy->dstMemoryType != CU_MEMORYTYPE_DEVICE)
+    E.Flags |= Flag::ToHost;
+  emitWork(C, E, C.Function.Layout->Arguments[1].Size == 0, firstRows(*Copy));
+}
+
+void onCopy2D(Call &C) { onPitchedCopy<CUDA_MEMCPY2D>(C); }
+void onCopy3D(Call &C) { onPitchedCopy<CUDA_MEMCPY3D>(C); }
+void onCopy3DPeer(Call &C) { onPitchedCopy<CUDA_MEMCPY3D_PEER>(C); }
+
+void onCopyBatch(Call &C) {
+  const auto *Targets = pointerTo<CUdeviceptr>(C.argument(0U));
+  const auto *Sources = pointerTo<CUdeviceptr>(C.argument(1U));
+  const auto *Sizes = pointerTo<size_t>(C.argument(2U));
+  std::vector<Touch> Touches;
+  for (size_t I = 0; I != C.argument(3U); ++I)
+    if (Sizes[I] != 0) {
+      Touches.push_back({Sources[I], Sizes[I], Mode::Read});
+      Touches.push_back({Targets[I], Sizes[I], Mode::Write});
+    }
+  emitWork(C, C.eventOn(C.lastArgument(), EventKind::Copy), false, Touches);
+}
+
+} // namespace cudatidy::rt
