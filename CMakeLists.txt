@@ -10,6 +10,7 @@ add_subdirectory(lib)
 add_subdirectory(checks)
 add_subdirectory(tool/cuda-tidy)
 add_subdirectory(tool/cuda-tidy-clangd)
+add_subdirectory(runtime-check)
 
 include(Install)
 

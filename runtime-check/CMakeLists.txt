@@ -96,6 +96,7 @@ target_include_directories(cudatidy_rt PUBLIC
 target_include_directories(cudatidy_rt SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/system")
 target_link_libraries(cudatidy_rt PRIVATE
   CudaTidyRuntimeCore CudaTidyCuptiHeaders "${CUDA_TIDY_BACKTRACE}" Threads::Threads)
+target_compile_options(cudatidy_rt PRIVATE -fno-plt)
 target_link_options(cudatidy_rt
   PRIVATE -static-libstdc++ LINKER:-z,defs,-z,nodelete,-z,now,--gc-sections
           "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Agent/Exports.map"
@@ -107,3 +108,7 @@ target_link_options(cuda-tidy-run PRIVATE -static-libstdc++ -static-libgcc)
 target_compile_definitions(cuda-tidy-run PRIVATE
   CUDA_TIDY_LIBRARY="../lib/$<TARGET_FILE_NAME:cudatidy_rt>")
 add_dependencies(cuda-tidy-run cudatidy_rt)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(Install)
+endif()

@@ -67,7 +67,9 @@ int main(int Count, char **Words) {
   if (Count != 4)
     return 2;
   const std::string Kind = Words[1];
-  const auto Body = Kind == "launch" ? launch : Kind == "upload" ? upload : churn;
+  const auto Body = Kind == "launch"   ? launch
+                    : Kind == "upload" ? upload
+                                       : churn;
   const int Threads = std::stoi(Words[2]);
   const int Rounds = std::stoi(Words[3]) / Threads;
   int *Totals = nullptr;
@@ -92,9 +94,11 @@ int main(int Count, char **Words) {
   const long Before = residentKiB();
   const auto Start = std::chrono::steady_clock::now();
   Run(Rounds);
-  const std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Start;
+  const std::chrono::duration<double> Time =
+      std::chrono::steady_clock::now() - Start;
   int Total = 0;
-  if (cudaMemcpy(&Total, Totals, sizeof Total, cudaMemcpyDeviceToHost) != cudaSuccess)
+  if (cudaMemcpy(&Total, Totals, sizeof Total, cudaMemcpyDeviceToHost) !=
+      cudaSuccess)
     return 1;
   std::printf("%f %d %ld\n", Time.count(), Total, residentKiB() - Before);
 }

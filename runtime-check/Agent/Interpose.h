@@ -12,21 +12,22 @@
 
 namespace cudatidy::rt {
 
-/// Whether the program itself makes a call from this address.
+/// Whether a call from this address is the program's own, and neither CUDA's
+/// nor the checker's. The driver takes dozens of locks in each call, so this is
+/// hot.
 inline bool isUserCall(uint64_t Caller) {
-  if (isInternalCall(Caller))
-    return false;
-  const Scope S;
-  return !S.P.isCudaCode(Caller, S.T);
+  for (const auto &Entry : std::span(knownCallersAt(Caller), 2))
+    if (const uint64_t Known = Entry.load(std::memory_order_relaxed);
+        Known / 2 == Caller)
+      return Known % 2 != 0 && !Scope::active();
+  return classifyCaller(Caller);
 }
 
 /// Emits an event on a host primitive, unless the call is not the program's.
 inline void observe(uint64_t Caller, EventKind Kind,
                     const volatile void *Object = nullptr, uint32_t Flags = 0) {
-  if (isInternalCall(Caller))
-    return;
-  if (Scope S; !S.P.isCudaCode(Caller, S.T))
-    S.emit({Kind, addressOf(Object), 0, Flags});
+  if (isUserCall(Caller))
+    Scope().emit({Kind, addressOf(Object), 0, Flags});
 }
 
 } // namespace cudatidy::rt

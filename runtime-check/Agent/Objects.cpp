@@ -34,15 +34,16 @@ uint64_t LiveStandIn::hash() const {
 }
 
 bool LiveStandIn::hasContents() const {
-  return !Blank || std::any_of(pointerTo<char>(Bytes.Begin),
-                               pointerTo<char>(Bytes.End),
-                               [](char Byte) { return Byte != 0; });
+  return !Blank ||
+         std::any_of(pointerTo<char>(Bytes.Begin), pointerTo<char>(Bytes.End),
+                     [](char Byte) { return Byte != 0; });
 }
 
 template <class Reader>
 static void withFile(const LoadedObject &Object, Reader Read) {
-  const int File = open(Object.IsProgram ? "/proc/self/exe" : Object.Path.c_str(),
-                        O_RDONLY | O_CLOEXEC);
+  const int File =
+      open(Object.IsProgram ? "/proc/self/exe" : Object.Path.c_str(),
+           O_RDONLY | O_CLOEXEC);
   if (File < 0)
     return;
   const size_t Size = lseek(File, 0, SEEK_END);
@@ -93,47 +94,46 @@ void Objects::refresh() {
   const std::scoped_lock Lock(Guard);
   if (Now.Changes <= Changes)
     return;
-  std::map<uint64_t, LoadedObject *> Current;
+  List &Current = Lists.emplace_back();
   for (LoadedObject &Object : Now.Found) {
-    const uint64_t End = Object.Memory.End;
     Object.Generation = Now.Changes;
-    const auto Old = Loaded.find(End);
-    Current[End] =
-        Old != Loaded.end() && Old->second->Path == Object.Path
-            ? Old->second
-            : All.emplace_back(std::make_unique<LoadedObject>(std::move(Object)))
-                  .get();
+    LoadedObject *Known = lookUp(Object.Memory.Begin);
+    if (!Known || Known->Memory.End != Object.Memory.End ||
+        Known->Path != Object.Path)
+      Known =
+          All.emplace_back(std::make_unique<LoadedObject>(std::move(Object)))
+              .get();
+    Current.emplace_back(Known->Memory.End, Known);
   }
-  Loaded = std::move(Current);
+  std::ranges::sort(Current);
+  Loaded = &Current;
   Changes = Now.Changes;
 }
 
-LoadedObject *Objects::lookUp(uint64_t Address) {
-  const auto It = Loaded.upper_bound(Address);
-  return It != Loaded.end() && It->second->Memory.contains(Address) ? It->second
+LoadedObject *Objects::lookUp(uint64_t Address) const {
+  const List &Sorted = *Loaded;
+  const auto It =
+      std::ranges::upper_bound(Sorted, Address, {}, &List::value_type::first);
+  return It != Sorted.end() && It->second->Memory.contains(Address) ? It->second
                                                                     : nullptr;
-}
-
-const LoadedObject *Objects::find(uint64_t Address) {
-  const std::scoped_lock Lock(Guard);
-  return lookUp(Address);
 }
 
 static bool isCudaLibrary(std::string_view Path) {
   constexpr std::string_view Prefixes[] = {
-      "libcuda.",    "libcudart",   "libcupti",     "libcublas",  "libcudnn",
-      "libcufft",    "libcufile",   "libcurand",    "libcusolver", "libcusparse",
-      "libcutensor", "libnvidia-",  "libnvJitLink", "libnvrtc",   "libnpp"};
+      "libcuda.",    "libcudart",  "libcupti",     "libcublas",   "libcudnn",
+      "libcufft",    "libcufile",  "libcurand",    "libcusolver", "libcusparse",
+      "libcutensor", "libnvidia-", "libnvJitLink", "libnvrtc",    "libnpp"};
   const std::string_view Name = Path.substr(Path.rfind('/') + 1);
-  return std::ranges::any_of(
-      Prefixes, [&](std::string_view Prefix) { return Name.starts_with(Prefix); });
+  return std::ranges::any_of(Prefixes, [&](std::string_view Prefix) {
+    return Name.starts_with(Prefix);
+  });
 }
 
-std::optional<AddressRange> Objects::findCudaCode(uint64_t Address) {
+bool Objects::isCudaCode(uint64_t Address) {
   const std::scoped_lock Lock(Guard);
   LoadedObject *Object = lookUp(Address);
   if (!Object)
-    return std::nullopt;
+    return false;
   if (!Object->CudaCode) {
     AddressRange Code;
     if (isCudaLibrary(Object->Path))
@@ -142,12 +142,13 @@ std::optional<AddressRange> Objects::findCudaCode(uint64_t Address) {
       withFile(*Object, [&](const Elf &File) {
         if (!Object->IsProgram && !hasDeviceCode(File))
           return;
-        if (const AddressRange Runtime = findStaticRuntime(File); Runtime.End != 0)
+        if (const AddressRange Runtime = findStaticRuntime(File);
+            Runtime.End != 0)
           Code = {Runtime.Begin + Object->Bias, Runtime.End + Object->Bias};
       });
     Object->CudaCode = Code;
   }
-  return Object->CudaCode->contains(Address) ? Object->CudaCode : std::nullopt;
+  return Object->CudaCode->contains(Address);
 }
 
 static const auto &standInsOf(LoadedObject &Object) {
@@ -165,10 +166,10 @@ static const auto &standInsOf(LoadedObject &Object) {
 }
 
 LiveStandIn *Objects::findStandIn(uint64_t Address) {
-  const std::scoped_lock Lock(Guard);
   LoadedObject *Object = lookUp(Address);
   if (!Object)
     return nullptr;
+  const std::scoped_lock Lock(Guard);
   const auto &Sorted = standInsOf(*Object);
   const auto It = std::ranges::upper_bound(
       Sorted, Address, {}, [](const auto &One) { return One->Bytes.End; });
@@ -181,7 +182,7 @@ Objects::findStandIns(std::string_view Name, std::span<const uint64_t> Stack) {
   const std::scoped_lock Lock(Guard);
   const std::string Qualified = "::" + std::string(Name);
   std::vector<LiveStandIn *> Found;
-  for (const auto &[End, Object] : Loaded)
+  for (const auto &[End, Object] : *Loaded)
     if (std::ranges::any_of(Stack, [Memory = Object->Memory](uint64_t Address) {
           return Memory.contains(Address);
         }))
@@ -193,7 +194,7 @@ Objects::findStandIns(std::string_view Name, std::span<const uint64_t> Stack) {
 
 bool Objects::isProgramStripped() {
   const std::scoped_lock Lock(Guard);
-  for (const auto &[End, Object] : Loaded)
+  for (const auto &[End, Object] : *Loaded)
     if (Object->IsProgram) {
       standInsOf(*Object);
       return Object->Stripped;

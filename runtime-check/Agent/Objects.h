@@ -5,7 +5,7 @@
 
 #include "Binary/HostBinary.h"
 #include <atomic>
-#include <map>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -45,22 +45,26 @@ public:
   /// Counts the loads and unloads.
   uint64_t generation() const { return Changes; }
 
-  const LoadedObject *find(uint64_t Address);
-  /// The code of CUDA's own libraries around an address, if it is in them.
-  std::optional<AddressRange> findCudaCode(uint64_t Address);
+  const LoadedObject *find(uint64_t Address) const { return lookUp(Address); }
+  /// Whether an address is in CUDA's own libraries.
+  bool isCudaCode(uint64_t Address);
   LiveStandIn *findStandIn(uint64_t Address);
-  /// The stand-ins with this name, qualified or not, in the binaries on a stack.
+  /// The stand-ins with this name, qualified or not, in the binaries on a
+  /// stack.
   std::vector<LiveStandIn *> findStandIns(std::string_view Name,
                                           std::span<const uint64_t> Stack);
   bool isProgramStripped();
 
 private:
-  LoadedObject *lookUp(uint64_t Address);
+  LoadedObject *lookUp(uint64_t Address) const;
 
   std::mutex Guard;
   std::atomic<uint64_t> Changes = 0;
-  /// By the end of their memory.
-  std::map<uint64_t, LoadedObject *> Loaded;
+  /// The end of each one's memory, in order. Readers take no lock, so old lists
+  /// stay.
+  using List = std::vector<std::pair<uint64_t, LoadedObject *>>;
+  std::deque<List> Lists{1};
+  std::atomic<const List *> Loaded = &Lists.front();
   std::vector<std::unique_ptr<LoadedObject>> All;
 };
 

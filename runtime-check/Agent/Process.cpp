@@ -14,13 +14,8 @@ constinit static pthread_key_t ThreadKey = 0;
 [[gnu::tls_model("initial-exec")]] constinit static thread_local bool Inside =
     false;
 [[gnu::tls_model(
-    "initial-exec")]] constinit static thread_local ThreadState *State = nullptr;
-
-/// The driver takes dozens of locks in each call, so its code must be
-/// recognised without taking one. Entries are only ever added.
-constinit static std::array<AddressRange, 32> CudaCode{};
-constinit static std::atomic<size_t> CudaCodeCount = 0;
-constinit static std::atomic_flag AddingCudaCode;
+    "initial-exec")]] constinit static thread_local ThreadState *State =
+    nullptr;
 
 static void endThread(void *Data) {
   Scope S;
@@ -53,32 +48,18 @@ static ThreadState &threadState() {
   return *State;
 }
 
-bool isInternalCall(uint64_t Caller) {
-  const size_t Count = CudaCodeCount.load(std::memory_order_acquire);
-  for (size_t I = 0; I != Count; ++I)
-    if (CudaCode[I].contains(Caller))
-      return true;
-  return Inside;
-}
-
-bool Process::isCudaCode(uint64_t Address, ThreadState &T) {
-  if (T.UserCode.contains(Address))
+bool classifyCaller(uint64_t Caller) {
+  if (Inside)
     return false;
-  Binaries.refresh();
-  const std::optional<AddressRange> Code = Binaries.findCudaCode(Address);
-  if (!Code) {
-    T.UserCode.insert(Address);
-    return false;
-  }
-  Out.reach(Progress::Linked);
-  if (!AddingCudaCode.test_and_set()) {
-    if (const size_t Count = CudaCodeCount; Count != CudaCode.size()) {
-      CudaCode[Count] = *Code;
-      CudaCodeCount = Count + 1;
-    }
-    AddingCudaCode.clear();
-  }
-  return true;
+  const Scope S;
+  S.P.Binaries.refresh();
+  const bool IsUser = !S.P.Binaries.isCudaCode(Caller);
+  if (!IsUser)
+    S.P.Out.reach(Progress::Linked);
+  // The newer of two that share a pair of entries comes first.
+  std::atomic<uint64_t> *Pair = knownCallersAt(Caller);
+  Pair[1].store(Pair[0].exchange(Caller * 2 + (IsUser ? 1 : 0)));
+  return IsUser;
 }
 
 void Process::record(std::string Path) {
@@ -119,8 +100,8 @@ SiteId Scope::site() {
 void Scope::emit(const Event &E) {
   if (!T.Core)
     T.Core.emplace(gettid() == getpid() ? 0 : ++P.ThreadCount);
-  for (const Fault &F : P.Recording ? P.handleAndRecord(*T.Core, E)
-                                    : P.Core.handle(*T.Core, E))
+  for (const Fault &F :
+       P.Recording ? P.handleAndRecord(*T.Core, E) : P.Core.handle(*T.Core, E))
     if (const auto IsRemapped = P.IsRemapped.load();
         F.StaleAddress == 0 || !IsRemapped || !IsRemapped(F))
       P.Out.report(

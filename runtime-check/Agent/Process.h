@@ -14,8 +14,7 @@ struct ThreadState {
   /// Made at the first event, so that CUDA's own threads take no number.
   std::optional<Thread> Core;
   StackMemo Memo;
-  /// Addresses that are known not to be in CUDA's libraries.
-  std::unordered_set<uint64_t> UserCode;
+
   /// How many ignored regions the thread is in.
   unsigned Ignoring = 0;
   SiteId LastSleep = UnknownSite;
@@ -35,8 +34,6 @@ public:
 
   /// Starts to write events to a file.
   void record(std::string Path);
-  /// Whether an address is in the code of CUDA's own libraries.
-  bool isCudaCode(uint64_t Address, ThreadState &T);
 
   Checker Core;
   Objects Binaries;
@@ -58,9 +55,13 @@ private:
   std::set<SiteId> TracedSites;
 };
 
-/// Whether a call from this address is known at a glance to be none of the
-/// program's: it comes from the checker, or from CUDA code that was met before.
-bool isInternalCall(uint64_t Caller);
+/// Return addresses, doubled, plus one for the program's own.
+inline std::atomic<uint64_t> *knownCallersAt(uint64_t Caller) {
+  constinit static std::array<std::atomic<uint64_t>, 8192> Known{};
+  return &Known[(Caller * 0x9E3779B97F4A7C15U >> 52) * 2];
+}
+
+bool classifyCaller(uint64_t Caller);
 
 /// Surrounds all that the checker does in the program's threads. Meanwhile its
 /// own locks and CUDA calls go unobserved. It preserves errno.

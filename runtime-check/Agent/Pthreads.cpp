@@ -17,16 +17,13 @@
 using namespace cudatidy::rt;
 using enum EventKind;
 
-static void *findNext(std::atomic<void *> &Cache, const char *Name) {
-  void *Function = Cache.load(std::memory_order_relaxed);
-  if (Function)
-    return Function;
+[[gnu::cold]] static void *findNext(const char *Name) {
+  void *Function = nullptr;
   // Without a version, old loaders return the obsolete condition variables.
   if (std::string_view(Name).starts_with("pthread_cond_"))
     Function = dlvsym(RTLD_NEXT, Name, "GLIBC_2.3.2");
   if (!Function)
     Function = dlsym(RTLD_NEXT, Name);
-  Cache = Function;
   return Function;
 }
 
@@ -36,7 +33,10 @@ static void *findNext(std::atomic<void *> &Cache, const char *Name) {
 #define NEXT(Name)                                                             \
   ([] {                                                                        \
     constinit static std::atomic<void *> Cache = nullptr;                      \
-    return reinterpret_cast<decltype(&(Name))>(findNext(Cache, #Name));        \
+    if (!Cache.load(std::memory_order_relaxed))                                \
+      Cache = findNext(#Name);                                                 \
+    return reinterpret_cast<decltype(&(Name))>(                                \
+        Cache.load(std::memory_order_relaxed));                                \
   }())
 
 /// Emits an event once a call has succeeded. The object is named X.
@@ -197,8 +197,8 @@ static bool isInLoop(Scope &S, SiteId Site, uint64_t Caller, bool Resumes) {
   return Loops > (Resumes ? 1 : 0);
 }
 
-/// Runs a sleep. Resumes tells that a loop starts it again after a signal, as in
-/// std::this_thread::sleep_for.
+/// Runs a sleep. Resumes tells that a loop starts it again after a signal, as
+/// in std::this_thread::sleep_for.
 template <class Call>
 static auto observeSleep(uint64_t Caller, double Seconds, bool Resumes,
                          Call RealSleep) {

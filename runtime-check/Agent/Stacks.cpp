@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <array>
 #include <backtrace.h>
+#include <bit>
 #include <filesystem>
 #include <unwind.h>
 
 namespace cudatidy::rt {
 
 /// About a dozen of these are CUPTI's, the driver's and the checker's.
-constexpr size_t MaxFrames = 44;
+constexpr size_t MaxFrames = 36;
 constexpr size_t MaxStacks = size_t{1} << 18;
 constexpr size_t MaxMemoSize = size_t{1} << 16;
 
@@ -22,6 +23,8 @@ static uint64_t mix(uint64_t Hash, uint64_t Word) {
 namespace {
 
 struct Walk {
+  Walk(const uint64_t *First, StackMemo &Memo) : First(First), Memo(Memo) {}
+
   const uint64_t *First;
   StackMemo &Memo;
   std::array<uint64_t, MaxFrames> Addresses;
@@ -30,22 +33,36 @@ struct Walk {
   const uint64_t *Place = nullptr;
 
   bool recall();
+  void learn(const uint64_t *NextPlace);
   void unwind(uint64_t FirstAddress);
 };
 
 } // namespace
 
 bool Walk::recall() {
-  for (Place = First; Place;) {
-    Addresses[Count++] = *Place;
+  StackMemo::Step *Last = Memo.Steps.data();
+  for (const uint64_t *At = First; At; At = Last->NextPlace) {
+    const uint64_t Address = Addresses[Count++] = *At;
     if (Count == MaxFrames)
       break;
-    const auto Next = Memo.Steps.find(mix(addressOf(Place), *Place));
-    if (Next == Memo.Steps.end())
-      return false;
-    Place = Next->second;
+    StackMemo::Step *Next = &Memo.Steps[Last->Likely];
+    if (Next->Place != At || Next->Address != Address) {
+      const auto Known = Memo.StepAt.find(mix(addressOf(At), Address));
+      if (Known == Memo.StepAt.end())
+        return false;
+      Next = &Memo.Steps[Last->Likely = Known->second];
+    }
+    Last = Next;
   }
   return true;
+}
+
+void Walk::learn(const uint64_t *NextPlace) {
+  const auto [Entry, New] =
+      Memo.StepAt.try_emplace(mix(addressOf(Place), *Place), Memo.Steps.size());
+  if (New)
+    Memo.Steps.push_back({Place, *Place});
+  Memo.Steps[Entry->second].NextPlace = NextPlace;
 }
 
 void Walk::unwind(uint64_t FirstAddress) {
@@ -66,24 +83,24 @@ void Walk::unwind(uint64_t FirstAddress) {
         if (*Place != Address) // A signal's frame.
           Place = nullptr;
         if (W.Place && Place)
-          W.Memo.Steps[mix(addressOf(W.Place), *W.Place)] = Place;
+          W.learn(Place);
         W.Place = Place;
         W.Addresses[W.Count++] = Address;
         return W.Count == MaxFrames ? _URC_END_OF_STACK : _URC_NO_REASON;
       },
       this);
   if (Place && Count != MaxFrames)
-    Memo.Steps[mix(addressOf(Place), *Place)] = nullptr;
+    learn(nullptr);
 }
 
 [[gnu::noinline]] SiteId Stacks::capture(StackMemo &Memo) {
-  Walk W{static_cast<uint64_t *>(__builtin_frame_address(0)) + 1, Memo};
+  Walk W(static_cast<uint64_t *>(__builtin_frame_address(0)) + 1, Memo);
   if (!W.recall())
     W.unwind(addressOf(__builtin_return_address(0)));
   const std::span Addresses(W.Addresses.data(), W.Count);
   uint64_t Hash = 0;
   for (const uint64_t Address : Addresses)
-    Hash = mix(Hash, Address);
+    Hash = std::rotl(Hash, 7) + Address * 0x9E3779B97F4A7C15U;
   if (const auto Known = Memo.Sites.find(Hash); Known != Memo.Sites.end())
     return Known->second;
   if (Memo.Sites.size() > MaxMemoSize)
@@ -115,7 +132,8 @@ static std::vector<Location> locate(backtrace_state *State, uint64_t Address) {
       State, Address,
       [](void *Data, uintptr_t, const char *File, int Line, const char *Name) {
         static_cast<std::vector<Location> *>(Data)->push_back(
-            {File ? std::filesystem::path(File).lexically_normal().string() : "",
+            {File ? std::filesystem::path(File).lexically_normal().string()
+                  : "",
              static_cast<unsigned>(Line), 0, Name ? functionName(Name) : ""});
         return 0;
       },
@@ -151,7 +169,7 @@ std::vector<Frame> Stacks::symbolize(SiteId Site, Objects &Binaries) {
       SymbolizerGeneration = Binaries.generation();
     }
     // Of CUDA's own frames, only the function that the program called matters.
-    InCuda = InCuda && Binaries.findCudaCode(Call);
+    InCuda = InCuda && Binaries.isCudaCode(Call);
     if (InCuda)
       Frames.clear();
     for (Location &Where : locate(Symbolizer, Call))

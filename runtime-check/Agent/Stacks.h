@@ -19,8 +19,19 @@ namespace cudatidy::rt {
 /// no frame pointers and no unwind tables. A frame that uses alloca can mislead
 /// it, which at worst shows a stale caller in a report.
 struct StackMemo {
-  /// From a hash of a place and its return address to the next place, or null.
-  std::unordered_map<uint64_t, const uint64_t *> Steps;
+  struct Step {
+    const uint64_t *Place = nullptr;
+    uint64_t Address = 0;
+    /// Null at the end of the stack.
+    const uint64_t *NextPlace = nullptr;
+    /// The step that followed last time, which spares most look-ups.
+    uint32_t Likely = 0;
+  };
+
+  /// The first one precedes the innermost frame.
+  std::vector<Step> Steps{1};
+  /// From a hash of a step's place and address.
+  std::unordered_map<uint64_t, uint32_t> StepAt;
   /// From the hash of a whole stack.
   std::unordered_map<uint64_t, SiteId> Sites;
 };

@@ -23,7 +23,8 @@ static std::pair<uint32_t, uint32_t> findParameters(std::string_view Table) {
     if (readAt<uint8_t>(Table, At) != SizedAttribute)
       continue;
     if (readAt<uint8_t>(Table, At + 1) == ParameterBankAttribute)
-      return {readAt<uint16_t>(Table, At + 8), readAt<uint16_t>(Table, At + 10)};
+      return {readAt<uint16_t>(Table, At + 8),
+              readAt<uint16_t>(Table, At + 10)};
     At += readAt<uint16_t>(Table, At + 2);
   }
   return {UINT32_MAX, 0};
@@ -43,7 +44,8 @@ Cubin::Cubin(std::string Bytes) : Image(std::move(Bytes)), File(Image) {
   readSymbols();
   if (const Elf64_Shdr *Table = File.findSection(".nv.constant4")) {
     std::vector<size_t> Callees;
-    Module.AddressTable = relocate(Table - File.sections().data(), Callees);
+    Module.AddressTable =
+        relocate(Table - File.sections().data(), Callees).Addresses;
   }
 }
 
@@ -83,14 +85,14 @@ const DeviceVariable *Cubin::findVariable(std::string_view LinkerName) const {
   return It == Variables.end() ? nullptr : &*It;
 }
 
-/// Returns the section's references to variables, and adds the sections of the
-/// functions that it refers to.
-std::map<uint64_t, SassFunction::Reference>
-Cubin::relocate(size_t Section, std::vector<size_t> &Callees) const {
-  std::map<uint64_t, SassFunction::Reference> References;
+/// Returns a section with its references. Functions are numbered by their
+/// section's place in Callees, which grows.
+SassFunction Cubin::relocate(size_t Section,
+                             std::vector<size_t> &Callees) const {
+  SassFunction Linked{File.contents(File.section(Section))};
   const auto Tables = Attached.find(Section);
   if (Tables == Attached.end())
-    return References;
+    return Linked;
   for (const Elf64_Shdr *Table : Tables->second.Relocations) {
     const std::string_view Entries = File.contents(*Table);
     const bool HasAddend = Table->sh_type == SHT_RELA;
@@ -100,22 +102,26 @@ Cubin::relocate(size_t Section, std::vector<size_t> &Callees) const {
       const size_t Index = ELF64_R_SYM(Entry.r_info);
       const Elf::Symbol Target = File.symbol(Index);
       if (const auto It = VariableOfSymbol.find(Index);
-          It != VariableOfSymbol.end())
-        References[Entry.r_offset] = {
+          It != VariableOfSymbol.end()) {
+        Linked.Addresses[Entry.r_offset] = {
             It->second,
             HasAddend ? readAt<Elf64_Rela>(Entries, At).r_addend : 0};
-      else if (Target.type() == STT_FUNC && Target.st_shndx != SHN_UNDEF &&
-               (Target.st_other & EntryFlag) == 0 &&
-               std::ranges::count(Callees, Target.st_shndx) == 0)
-        Callees.push_back(Target.st_shndx);
+      } else if (Target.type() == STT_FUNC && Target.st_shndx != SHN_UNDEF &&
+                 (Target.st_other & EntryFlag) == 0) {
+        const size_t Place = Linked.Calls[Entry.r_offset] =
+            std::ranges::find(Callees, Target.st_shndx) - Callees.begin();
+        if (Place == Callees.size())
+          Callees.push_back(Target.st_shndx);
+      }
     }
   }
-  return References;
+  return Linked;
 }
 
 std::optional<KernelCode> Cubin::read(std::string_view LinkerName) const {
   const auto Kernel = Kernels.find(LinkerName);
-  if (Kernel == Kernels.end() || Module.Architecture < FirstReadableArchitecture)
+  if (Kernel == Kernels.end() ||
+      Module.Architecture < FirstReadableArchitecture)
     return std::nullopt;
   const auto Contents = [&](size_t Section, const Elf64_Shdr *Function::*Part) {
     const auto It = Attached.find(Section);
@@ -126,12 +132,9 @@ std::optional<KernelCode> Cubin::read(std::string_view LinkerName) const {
 
   std::vector<size_t> Sections{Kernel->second};
   std::vector<SassFunction> Functions;
-  while (Functions.size() != Sections.size()) {
-    const size_t Section = Sections[Functions.size()];
-    Functions.push_back({File.contents(File.section(Section)),
-                         Contents(Kernel->second, &Function::Literals),
-                         relocate(Section, Sections)});
-  }
+  while (Functions.size() != Sections.size())
+    Functions.push_back(relocate(Sections[Functions.size()], Sections));
+  Functions.front().Literals = Contents(Kernel->second, &Function::Literals);
   const auto [Base, Bytes] =
       findParameters(Contents(Kernel->second, &Function::Attributes));
   KernelCode Code{Bytes, readKernel(Module, Functions, Base)};

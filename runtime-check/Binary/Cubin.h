@@ -52,8 +52,7 @@ private:
   };
 
   void readSymbols();
-  std::map<uint64_t, SassFunction::Reference>
-  relocate(size_t Section, std::vector<size_t> &Callees) const;
+  SassFunction relocate(size_t Section, std::vector<size_t> &Callees) const;
 
   std::string Image;
   Elf File;

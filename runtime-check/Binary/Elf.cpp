@@ -99,8 +99,10 @@ std::string sourceName(std::string_view LinkerName) {
 std::string functionName(std::string_view LinkerName) {
   std::string Name = sourceName(LinkerName);
   // From the right: the parameters, then the name up to an unbracketed space.
+  // DWARF gives some functions a plain name, which has no parameters.
   const size_t Close = Name.rfind(')');
-  if (Close == std::string::npos)
+  if (Close == std::string::npos ||
+      !dropStaticPrefix(LinkerName).starts_with("_Z"))
     return Name;
   size_t End = 0;
   int Depth = 0;

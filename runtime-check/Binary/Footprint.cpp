@@ -10,7 +10,8 @@ using Root = KernelUse::Root;
 static unsigned bit(Mode How) { return 1U << static_cast<unsigned>(How); }
 
 Roots Footprint::root(Root From, uint32_t Id) {
-  const size_t At = std::ranges::find(Names, std::pair(From, Id)) - Names.begin();
+  const size_t At =
+      std::ranges::find(Names, std::pair(From, Id)) - Names.begin();
   if (At == Roots().size())
     return {};
   if (At == Names.size()) {
@@ -36,8 +37,8 @@ void Footprint::access(const Value &Address, unsigned Width, Mode How) {
   const bool Loaded =
       Address.Loaded || Address.Foreign || (Index & Variables).any();
   const auto Offset = static_cast<int32_t>(Address.Addend);
-  const bool Fixed =
-      Variables[At] && !Address.Varies && !Loaded && Index.none() && Offset >= 0;
+  const bool Fixed = Variables[At] && !Address.Varies && !Loaded &&
+                     Index.none() && Offset >= 0;
   Accesses &All = Places[Fixed ? Place{At, Offset, Width} : Place{At, -1, 0}];
   All.Modes |= bit(How);
   All.Offset = std::min<int64_t>(All.Offset, Offset);
@@ -51,8 +52,8 @@ static Mode combine(unsigned Modes, bool IsVariable) {
   if (Has(Mode::Poll))
     return Mode::Poll;
   // A variable that kernels both test and set to a constant is a shared flag.
-  if (Has(Mode::Atomic) || (IsVariable && !Has(Mode::Write) &&
-                            Has(Mode::Read) && Has(Mode::Mark)))
+  if (Has(Mode::Atomic) ||
+      (IsVariable && !Has(Mode::Write) && Has(Mode::Read) && Has(Mode::Mark)))
     return Mode::Atomic;
   if (Has(Mode::Read))
     return Modes == bit(Mode::Read) ? Mode::Read : Mode::Update;
@@ -90,8 +91,8 @@ std::vector<KernelUse> Footprint::finish() const {
       Uses.push_back(std::move(Use));
     }
   }
-  const Roots Unknown = (Escaped & Pointers & (Variables | ~Accessed)) |
-                        (Variables & ~Accessed);
+  const Roots Unknown =
+      (Escaped & Pointers & (Variables | ~Accessed)) | (Variables & ~Accessed);
   for (size_t At = 0; At != Names.size(); ++At)
     if (Unknown[At])
       Uses.push_back({Names[At].first, Names[At].second, Mode::Unknown, 0, 0, 0,

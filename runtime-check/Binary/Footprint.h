@@ -26,9 +26,12 @@ struct Value {
   bool Loaded = false;
   /// Even its constant part is unknown.
   bool Foreign = false;
+  /// It is the generic address of the place Addend in the constant bank.
+  bool InConstants = false;
 
   bool isConstant() const {
-    return !Varies && !Loaded && !Foreign && (Base | Chase | Index).none();
+    return !Varies && !Loaded && !Foreign && !InConstants &&
+           (Base | Chase | Index).none();
   }
 };
 

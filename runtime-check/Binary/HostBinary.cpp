@@ -2,6 +2,7 @@
 
 #include "Binary/HostBinary.h"
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -32,21 +33,35 @@ static void addAddresses(std::string_view Code, uint64_t Start,
   }
 }
 
+/// nvcc's two functions, and Clang's. Each first may be inlined in the second.
+static bool registersVariables(std::string_view Function) {
+  return Function.starts_with("_ZL31__nv_cudaEntityRegisterCallback") ||
+         Function.starts_with("_ZL24__sti____cudaRegisterAll") ||
+         Function == "__cuda_register_globals" ||
+         Function == "__cuda_module_ctor";
+}
+
+static bool isBookkeeping(std::string_view Variable) {
+  return std::ranges::any_of(
+      std::array{"__nv_", "__cuda", "__fatDeviceText", "__dso_handle"},
+      [&](const char *Part) {
+        return Variable.find(Part) != std::string_view::npos;
+      });
+}
+
 std::vector<StandIn> findStandIns(const Elf &File) {
   std::set<uint64_t> Registered;
   if (File.header().e_machine == EM_X86_64 && hasDeviceCode(File))
     for (size_t I = 0; I != File.symbolCount(); ++I)
       if (const Elf::Symbol S = File.symbol(I);
-          S.type() == STT_FUNC &&
-          (S.Name.starts_with("_ZL31__nv_cudaEntityRegisterCallback") ||
-           S.Name == "__cuda_register_globals"))
+          S.type() == STT_FUNC && registersVariables(S.Name))
         addAddresses(bytesOf(File, S), S.st_value, Registered);
 
   std::map<uint64_t, StandIn> Found;
   for (size_t I = 0; !Registered.empty() && I != File.symbolCount(); ++I) {
     const Elf::Symbol S = File.symbol(I);
     if (S.type() != STT_OBJECT || !Registered.contains(S.st_value) ||
-        S.st_size == 0 || S.Name.find("__nv_") != std::string_view::npos)
+        S.st_size == 0 || isBookkeeping(S.Name))
       continue;
     const Elf64_Shdr &Home = File.section(S.st_shndx);
     if (File.name(Home) != "__nv_managed_data__")

@@ -85,6 +85,13 @@ inline constexpr unsigned LiteralBank = 2;
 inline constexpr unsigned ConstantBank = 3;
 inline constexpr unsigned AddressBank = 4;
 
+/// Where bank 0 holds the generic address of the constant bank.
+inline unsigned constantWindow(unsigned Architecture) {
+  if (Architecture < 90)
+    return 0x50;
+  return Architecture < 100 ? 0xD0 : 0x120;
+}
+
 struct Instruction {
   uint64_t Low;
   uint64_t High;

@@ -5,11 +5,14 @@
 #include "Binary/Footprint.h"
 #include "Binary/Instruction.h"
 #include <array>
+#include <utility>
 
 namespace cudatidy::rt {
 namespace sass {
 
-static Value constant(int64_t N) { return {.Addend = static_cast<uint64_t>(N)}; }
+static Value constant(int64_t N) {
+  return {.Addend = static_cast<uint64_t>(N)};
+}
 
 static Value sum(Value A, const Value &B) {
   A.Base |= B.Base;
@@ -19,6 +22,7 @@ static Value sum(Value A, const Value &B) {
   A.Varies |= B.Varies;
   A.Loaded |= B.Loaded;
   A.Foreign |= B.Foreign;
+  A.InConstants |= B.InConstants;
   return A;
 }
 
@@ -49,9 +53,10 @@ static Value product(const Value &A, const Value &B) {
 static Value either(const Value &A, const Value &B) {
   Value Result = sum(A, B);
   Result.Varies |= A.Addend != B.Addend;
-  Result.Addend = static_cast<int32_t>(A.Addend) < static_cast<int32_t>(B.Addend)
-                      ? A.Addend
-                      : B.Addend;
+  Result.Addend =
+      static_cast<int32_t>(A.Addend) < static_cast<int32_t>(B.Addend)
+          ? A.Addend
+          : B.Addend;
   return Result;
 }
 
@@ -61,10 +66,12 @@ namespace {
 /// to their target; a loop is seen in its first round.
 class Interpreter {
 public:
-  Interpreter(const SassModule &Module, uint32_t ParameterBase, Footprint &Out)
-      : Module(Module), ParameterBase(ParameterBase), Out(Out) {}
+  Interpreter(const SassModule &Module, std::span<const SassFunction> Functions,
+              uint32_t ParameterBase, Footprint &Out)
+      : Module(Module), Functions(Functions), ParameterBase(ParameterBase),
+        Out(Out), Visits(Functions.size()) {}
 
-  void run(const SassFunction &Function);
+  void runAll();
 
 private:
   /// The ordinary registers, then the uniform ones.
@@ -72,6 +79,10 @@ private:
   static constexpr unsigned FirstUniform = 256;
   static constexpr unsigned UniformCount = 80;
   static constexpr size_t MaxPendingBranches = 256;
+  static constexpr unsigned MaxVisits = 16;
+  static constexpr unsigned MaxDepth = 16;
+  /// The key in Pending of the state that a function returns with.
+  static constexpr uint64_t Returned = UINT64_MAX;
 
   static State unknownState() {
     return State(FirstUniform + UniformCount, {.Foreign = true});
@@ -87,15 +98,22 @@ private:
   void arithmetic();
   void memory(Mode How);
   void branch(uint64_t Next);
+  void call();
+  void escape(const Value &V);
   void step(uint64_t Next);
+  void run(size_t Function);
 
   const SassModule &Module;
+  std::span<const SassFunction> Functions;
   uint32_t ParameterBase;
   Footprint &Out;
-  std::string_view Literals;
+  std::vector<unsigned> Visits;
+  unsigned Depth = 0;
   Instruction I{};
   /// The variable whose address the linker puts in this instruction.
   const SassFunction::Reference *Linked = nullptr;
+  /// The function that it names.
+  const size_t *Callee = nullptr;
   /// Empty after an unconditional jump.
   State Registers;
   std::map<uint64_t, State> Pending;
@@ -128,11 +146,13 @@ Value Interpreter::get(unsigned Register, bool IsUniform) const {
 void Interpreter::set(const Value &V, bool IsUniform, unsigned Bytes) {
   for (unsigned Word = 0; Word * 4 < Bytes; ++Word)
     if (const unsigned R = I.destination() + Word; !isZero(R, IsUniform))
-      Registers[R + (IsUniform ? FirstUniform : 0)] = Word % 2 == 0 ? V : blur(V);
+      Registers[R + (IsUniform ? FirstUniform : 0)] =
+          Word % 2 == 0 ? V : blur(V);
 }
 
 Value Interpreter::readConstant(Value Address, unsigned Width) {
   const auto &Constants = Module.Constants;
+  Address.InConstants = false;
   const bool Indexed = !Address.isConstant();
   const int64_t Offset = Indexed ? static_cast<int32_t>(Address.Addend)
                                  : static_cast<uint16_t>(Address.Addend);
@@ -140,7 +160,8 @@ Value Interpreter::readConstant(Value Address, unsigned Width) {
   if (Next == Constants.begin() || (Address.Foreign && Constants.size() > 1))
     return {.Loaded = true};
   auto Found = std::prev(Next);
-  // table[i - 1] starts just before the table, in the variable that precedes it.
+  // table[i - 1] starts just before the table, in the variable that precedes
+  // it.
   if (Indexed && Next != Constants.end() &&
       Offset + Width >= static_cast<int64_t>(Next->first)) {
     if (Found->second.Size > Width &&
@@ -169,6 +190,8 @@ Value Interpreter::readBank(const Value &Address, unsigned Width) {
     return {.Loaded = true};
   const uint32_t Offset = static_cast<uint16_t>(Address.Addend);
   if (I.bank() == ParameterBank) {
+    if (Offset == constantWindow(Module.Architecture))
+      return {.InConstants = true};
     if (Offset < ParameterBase)
       return {.Varies = true};
     const Roots Word =
@@ -183,7 +206,8 @@ Value Interpreter::readBank(const Value &Address, unsigned Width) {
             .Addend = static_cast<uint64_t>(Entry->second.Addend)};
   }
   // The compiler's own constants.
-  if (I.bank() == LiteralBank && Offset < Literals.size())
+  if (const std::string_view Literals = Functions.front().Literals;
+      I.bank() == LiteralBank && Offset < Literals.size())
     return constant(readAt<int32_t>(Literals, Offset));
   return {.Foreign = true};
 }
@@ -284,7 +308,12 @@ void Interpreter::memory(Mode How) {
         Address = sum(Address, Second);
   }
   const unsigned Width = How == Mode::Atomic ? 4 : I.memoryWidth();
-  if (How == Mode::Write)
+  if (How == Mode::Read && Address.InConstants && !Copies)
+    return set(readConstant(Address, Width), false, Width);
+  // A generic store may go to the stack.
+  if (I.opcode() == ST)
+    escape(get(I.registerB()));
+  else if (How == Mode::Write)
     Out.publish(get(I.registerB()));
 
   Mode Refined = How;
@@ -304,6 +333,35 @@ void Interpreter::branch(uint64_t Next) {
   const int64_t Distance = I.branchOffset(Module.Architecture);
   if (Distance >= 0 && Pending.size() < MaxPendingBranches)
     merge(Pending[Next + Distance], Registers);
+}
+
+void Interpreter::escape(const Value &V) {
+  Out.escape(V);
+  // Reading is all that can be done with it.
+  if (V.InConstants && V.Chase.none())
+    readConstant(sum(V, {.Varies = true}), 1);
+}
+
+/// The ABI passes arguments from R4 on, and returns the result there.
+void Interpreter::call() {
+  constexpr unsigned FirstArgument = 4;
+  constexpr unsigned EndOfArguments = 16;
+  State Caller = Registers;
+  State Result;
+  if (Callee && Depth != MaxDepth && Visits[*Callee] < MaxVisits) {
+    auto CallerPending = std::exchange(Pending, {});
+    ++Depth;
+    run(*Callee);
+    --Depth;
+    Result = std::move(Pending[Returned]);
+    Pending = std::move(CallerPending);
+  } else {
+    for (unsigned R = FirstArgument; R != EndOfArguments; ++R)
+      escape(Caller[R]);
+  }
+  Registers = std::move(Caller);
+  for (unsigned R = FirstArgument; R != EndOfArguments; ++R)
+    Registers[R] = Result.empty() ? Value{.Foreign = true} : Result[R];
 }
 
 void Interpreter::step(uint64_t Next) {
@@ -346,7 +404,7 @@ void Interpreter::step(uint64_t Next) {
   case STL:
   case STS:
     for (unsigned Word = 0; Word * 4 < I.memoryWidth(); Word += 2)
-      Out.escape(get(I.registerB() + Word));
+      escape(get(I.registerB() + Word));
     return;
   case LDL:
   case LDS:
@@ -363,17 +421,14 @@ void Interpreter::step(uint64_t Next) {
   case CALL:
     return branch(Next);
   case CALLAbsolute:
-    // The ABI passes arguments from R4 on, and returns the result there.
-    for (unsigned R = 4; R != 16; ++R) {
-      Out.escape(Registers[R]);
-      Registers[R] = {.Foreign = true};
-    }
-    return;
+    return call();
   case BRA:
-    branch(Next);
-    [[fallthrough]];
   case EXIT:
   case RET:
+    if (I.opcode() == BRA)
+      branch(Next);
+    else if (I.opcode() == RET && Depth != 0)
+      merge(Pending[Returned], Registers);
     if (!I.isConditional())
       Registers.clear();
     return;
@@ -385,20 +440,35 @@ void Interpreter::step(uint64_t Next) {
   }
 }
 
-void Interpreter::run(const SassFunction &Function) {
-  Registers = unknownState();
-  Pending.clear();
-  Literals = Function.Literals;
+template <class Map>
+static const auto *lookUp(const Map &Entries, uint64_t Key) {
+  const auto It = Entries.find(Key);
+  return It == Entries.end() ? nullptr : &It->second;
+}
+
+void Interpreter::run(size_t Index) {
+  const SassFunction &Function = Functions[Index];
+  ++Visits[Index];
   for (uint64_t At = 0; At + sizeof I <= Function.Code.size(); At += sizeof I) {
     if (const auto Arrival = Pending.extract(At))
       merge(Registers, Arrival.mapped());
     if (Registers.empty())
       Registers = unknownState();
     I = readAt<Instruction>(Function.Code, At);
-    const auto Reference = Function.Addresses.find(At);
-    Linked = Reference == Function.Addresses.end() ? nullptr : &Reference->second;
+    Linked = lookUp(Function.Addresses, At);
+    Callee = lookUp(Function.Calls, At);
     step(At + sizeof I);
   }
+}
+
+/// The kernel, and then the functions that it only takes the address of.
+void Interpreter::runAll() {
+  for (size_t Index = 0; Index != Functions.size(); ++Index)
+    if (Visits[Index] == 0) {
+      Registers.clear();
+      Pending.clear();
+      run(Index);
+    }
 }
 
 } // namespace sass
@@ -407,9 +477,7 @@ std::vector<KernelUse> readKernel(const SassModule &Module,
                                   std::span<const SassFunction> Functions,
                                   uint32_t ParameterBase) {
   sass::Footprint Out;
-  sass::Interpreter Machine(Module, ParameterBase, Out);
-  for (const SassFunction &Function : Functions)
-    Machine.run(Function);
+  sass::Interpreter(Module, Functions, ParameterBase, Out).runAll();
   return Out.finish();
 }
 

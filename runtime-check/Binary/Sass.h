@@ -51,6 +51,8 @@ struct SassFunction {
   std::string_view Literals;
   /// The instructions, by offset, whose immediate is a variable's address.
   std::map<uint64_t, Reference> Addresses;
+  /// The instructions that name a function, and its index.
+  std::map<uint64_t, size_t> Calls;
 };
 
 struct SassModule {

@@ -138,8 +138,8 @@ std::shared_ptr<Operation> Checker::begin(Thread &T, const Event &E,
   Op->Site = E.Site;
   if (E.Kind == EventKind::Launch) {
     const auto Known = KernelNames.find(E.Name);
-    Op->Kernel =
-        *(Known != KernelNames.end() ? Known : KernelNames.emplace(E.Name).first);
+    Op->Kernel = *(
+        Known != KernelNames.end() ? Known : KernelNames.emplace(E.Name).first);
   }
   Op->ThreadId = T.Id;
   Op->ThreadCreatedAt = T.CreatedAt;
@@ -157,8 +157,9 @@ std::shared_ptr<Operation> Checker::begin(Thread &T, const Event &E,
 }
 
 void Checker::allocate(Thread &T, const Event &E) {
-  const std::shared_ptr<Context> &C =
-      E.has(Flag::Pooled) ? Device.queue(T, E).Owner : Device.context(E.Context);
+  const std::shared_ptr<Context> &C = E.has(Flag::Pooled)
+                                          ? Device.queue(T, E).Owner
+                                          : Device.context(E.Context);
   Regions.add({E.Object, E.Object + E.Size, E.Flags, C, begin(T, E, *C)});
 }
 
@@ -235,7 +236,8 @@ bool Checker::mayTouch(const Context &C, const Region &R) const {
       R.has(Flag::Managed | Flag::Pinned))
     return true;
   if (R.has(Flag::Pooled))
-    return C.Device == Owner.Device || DevicesWithPoolAccess.contains(*C.Device);
+    return C.Device == Owner.Device ||
+           DevicesWithPoolAccess.contains(*C.Device);
   return C.Peers.contains(Owner.Number);
 }
 

@@ -51,14 +51,15 @@ private:
   std::atomic<uint64_t> Now = 0;
 
   /// Guards the rest.
-  std::mutex Guard;
+  SpinLock Guard;
   Policy Rules;
   DeviceOrder Device;
   Memory Regions;
   Slots ThreadSlots;
   std::set<uint32_t> DevicesWithPoolAccess;
   /// The instances of each name that were written most recently.
-  std::unordered_map<std::string, std::deque<std::shared_ptr<Instance>>> Written;
+  std::unordered_map<std::string, std::deque<std::shared_ptr<Instance>>>
+      Written;
   struct NameHash : std::hash<std::string_view> {
     using is_transparent = void;
   };

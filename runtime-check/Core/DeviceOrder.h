@@ -1,4 +1,5 @@
-//===- DeviceOrder.h - How contexts, streams and events order work -*- C++ -*-===//
+//===- DeviceOrder.h - How contexts, streams and events order work -*- C++
+//-*-===//
 
 #ifndef CUDATIDY_RUNTIME_CORE_DEVICEORDER_H
 #define CUDATIDY_RUNTIME_CORE_DEVICEORDER_H

@@ -96,20 +96,18 @@ static void diagnoseBounds(Faults &Out, const Event &E) {
   const SymbolCall &Call = E.Call;
   const api::Function &Callee = *Call.Callee;
   const bool Illegal = !api::isLegalSymbolDirection(Callee.Does, Call.Way);
-  const bool Overruns =
-      E.has(Flag::Failed) && E.Size != 0 &&
-      (Call.Offset > E.Size || Call.Bytes > E.Size - Call.Offset);
+  const bool Overruns = E.Size != 0 && (Call.Offset > E.Size ||
+                                        Call.Bytes > E.Size - Call.Offset);
   // A direction in the offset's place leaves the real one at its default.
   const auto AsWay = static_cast<api::Direction>(std::min<uint64_t>(
       Call.Offset, static_cast<uint64_t>(api::Direction::Unstated)));
   const bool SplitsElements = Call.Granule != 0 &&
                               Call.Offset % Call.Granule != 0 &&
                               Call.Bytes % Call.Granule == 0;
-  const bool Misplaced =
-      Call.Way == Callee.Way &&
-      api::isLegalSymbolDirection(Callee.Does, AsWay) &&
-      (SplitsElements ||
-       (Overruns && Call.Bytes == E.Size && AsWay != api::Direction::Default));
+  const bool Misplaced = Call.Way == Callee.Way &&
+                         api::isLegalSymbolDirection(Callee.Does, AsWay) &&
+                         (SplitsElements || (Overruns && Call.Bytes == E.Size &&
+                                             AsWay != api::Direction::Default));
   if (!Illegal && !Overruns && !Misplaced)
     return;
   Fault *F = Out.add(Rule::SymbolCopyBounds, E.Site);
@@ -125,13 +123,15 @@ static void diagnoseBounds(Faults &Out, const Event &E) {
   } else if (Misplaced) {
     F->Message += " has the offset " + std::to_string(Call.Offset) +
                   ", the value of " + std::string(api::directionName(AsWay)) +
-                  (Overruns ? ", so it overruns the variable and fails"
+                  (Overruns ? ", so it overruns the variable"
                             : ", so it starts in the middle of an element");
     F->advise("put an offset of 0 before the direction");
   } else {
-    F->Message += " fails because " + std::to_string(Call.Bytes) +
-                  " bytes at offset " + std::to_string(Call.Offset) +
-                  " overrun its " + std::to_string(E.Size) + " bytes";
+    F->Message += " overruns its " + std::to_string(E.Size) + " bytes with " +
+                  std::to_string(Call.Bytes) + " bytes at offset " +
+                  std::to_string(Call.Offset) +
+                  (E.has(Flag::Failed) ? ", so it fails"
+                                       : ", and reaches into other data");
     F->advise("copy less, or enlarge the variable");
   }
 }

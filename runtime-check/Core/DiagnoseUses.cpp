@@ -47,10 +47,10 @@ static void citeOrigin(Fault &F, const Region &R) {
 }
 
 static void citeEnd(Fault &F, const Context &C) {
-  F.Remarks.push_back({C.EndedAt.value_or(UnknownSite),
-                       describeContext(C.Number, C.Device) +
-                           " was reset or destroyed here",
-                       C.EndedBy});
+  F.Remarks.push_back(
+      {C.EndedAt.value_or(UnknownSite),
+       describeContext(C.Number, C.Device) + " was reset or destroyed here",
+       C.EndedBy});
 }
 
 static const char *explain(Evidence Why) {
@@ -115,7 +115,7 @@ void diagnoseFreed(Faults &Out, const Region &R, const Operation &Op) {
     return;
   F->Race = "observed";
   F->StaleAddress = R.Begin;
-F->StaleSize = R.End - R.Begin;
+  F->StaleSize = R.End - R.Begin;
   F->Message = describeWork(Op) + " uses " + describeRegion(R) +
                " that another thread has freed (observed)";
   F->advise("free it only when every thread is done with it");
@@ -154,10 +154,10 @@ void diagnoseInstance(Faults &Out, const Operation &Read,
       F->advise("write it again in the new context");
       citeEnd(*F, C);
     }
-  } else if (Fault *F = addInstanceFault(
-                 Out, Read, Written,
-                 C.Device == Read.Device ? "the copy of another context"
-                                         : "the copy of another device")) {
+  } else if (Fault *F = addInstanceFault(Out, Read, Written,
+                                         C.Device == Read.Device
+                                             ? "the copy of another context"
+                                             : "the copy of another device")) {
     F->advise("write it once in each context that reads it");
   }
 }
@@ -185,7 +185,7 @@ void diagnoseCrossing(Faults &Out, const Region &R, const Operation &Op,
     break;
   case Crossing::EndedContext:
     F->StaleAddress = R.Begin;
-F->StaleSize = R.End - R.Begin;
+    F->StaleSize = R.End - R.Begin;
     F->Message += " whose context has been reset or destroyed, so the pointer "
                   "is invalid";
     F->advise("be done with it before the context ends, or allocate it again");

@@ -107,7 +107,8 @@ enum class EventKind : uint8_t {
   Allocate,
   /// With Flag::Pooled, in the order of Stream.
   Free,
-  /// The symbol Name has an instance here. Flag::ZeroFilled tells how it starts.
+  /// The symbol Name has an instance here. Flag::ZeroFilled tells how it
+  /// starts.
   DeclareSymbol,
   /// The device memory at Object now holds the host address of the symbol Name.
   EmbedStandIn,
@@ -136,7 +137,8 @@ enum : uint32_t {
   ZeroFilled = 1U << 6,
   /// CUDA refused the call, so it did nothing.
   Failed = 1U << 7,
-  /// The call is one of those that wait unless all their memory is the device's.
+  /// The call is one of those that wait unless all their memory is the
+  /// device's.
   Blocking = 1U << 8,
   /// The work is a node of a graph, which may run in another context.
   InGraph = 1U << 9,

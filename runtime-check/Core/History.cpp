@@ -5,7 +5,8 @@
 
 namespace cudatidy::rt {
 
-constexpr size_t MaxAccesses = 32;
+constexpr size_t MaxSymbolAccesses = 32;
+constexpr size_t MaxAllocationAccesses = 16;
 
 static bool reads(Mode How) {
   return How == Mode::Read || How == Mode::Update || How == Mode::Atomic;
@@ -93,12 +94,14 @@ void History::narrow(Access &Read, const Vantage &From) const {
 
 std::optional<Evidence> History::conflict(const Access &Old, const Access &New,
                                           const Vantage &From) const {
+  if (!collide(Old, New))
+    return std::nullopt;
   const Operation &A = *Old.Op;
   const Operation &B = *New.Op;
   const bool OneThread = A.ThreadId == B.ThreadId;
   const bool Queued = From.Stream.covers(A.Work);
-  if ((OneThread && (Queued || !IsSymbol)) || !collide(Old, New) ||
-      !orderMatters(Old, New) || sameValue(Old.Value, New.Value))
+  if ((OneThread && (Queued || !IsSymbol)) || !orderMatters(Old, New) ||
+      sameValue(Old.Value, New.Value))
     return std::nullopt;
   if (!Queued && !From.Finished.covers(A.Work))
     return Evidence::InFlight;
@@ -187,8 +190,8 @@ void History::read(const Access &Read, const Vantage &From,
     Found.push_back(*std::exchange(Own->Suspected, nullptr));
   // Everything since the last plain write has a part in the value.
   for (Access &A : Accesses)
-    if ((!Last || &A >= Last) && writes(A.How) && A.Op != Read.Op &&
-        A.Begin < Read.End && Read.Begin < A.End) {
+    if (A.Begin < Read.End && Read.Begin < A.End && (!Last || &A >= Last) &&
+        writes(A.How) && A.Op != Read.Op) {
       A.Readers |= readerBit(*Read.Op);
       if (A.Op->ThreadId == Me && !A.Consumer.Op)
         A.Consumer = Read;
@@ -274,7 +277,7 @@ void History::remember(Access New) {
     Accesses.erase(Accesses.begin() + static_cast<ptrdiff_t>(I));
     break;
   }
-  if (Accesses.size() == MaxAccesses)
+  if (Accesses.size() == (IsSymbol ? MaxSymbolAccesses : MaxAllocationAccesses))
     Accesses.erase(Accesses.begin());
   Accesses.push_back(std::move(New));
 }
@@ -295,8 +298,8 @@ bool History::isSettled(const Access &Write, const Vantage &From) const {
 
 void History::access(const OperationRef &Op, const Touch &T,
                      const Vantage &From, std::vector<Race> &Found) {
-  Access New{{Op, T.How}, T.Address, T.Address + T.Size, T.Key, T.Value,
-             T.Vague};
+  Access New{{Op, T.How}, T.Address, T.Address + T.Size,
+             T.Key,       T.Value,   T.Vague};
   New.Guards = Op->Locks;
   if (IsSymbol && New.Vague && reads(New.How))
     narrow(New, From);

@@ -5,6 +5,7 @@
 
 #include "Core/Clock.h"
 #include "Core/Event.h"
+#include "Core/SpinLock.h"
 #include <array>
 #include <atomic>
 #include <mutex>
@@ -72,7 +73,7 @@ public:
 
 private:
   struct alignas(64) Shard {
-    std::mutex Guard;
+    SpinLock Guard;
     std::unordered_map<uint64_t, Knowledge> Objects;
     /// A std::mutex dies unseen, so a full shard is folded into this, which
     /// every acquire gets.
@@ -83,7 +84,7 @@ private:
   void deposit(const Knowledge &From, uint64_t Object, bool Firmly);
 
   std::array<Shard, 64> Shards;
-  std::mutex PublishedGuard;
+  SpinLock PublishedGuard;
   Knowledge Published;
   std::atomic<uint64_t> Publications = 0;
 };

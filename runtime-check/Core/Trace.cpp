@@ -8,14 +8,40 @@ namespace cudatidy::rt {
 constexpr int TraceVersion = 1;
 
 /// In the order of EventKind.
-constexpr std::array<std::string_view, 34> KindNames = {
-    "thread-start", "thread-end", "lock", "unlock", "notify", "release",
-    "acquire", "forget", "publish", "sleep", "create-context",
-    "destroy-context", "enable-peer", "disable-peer", "share-pool",
-    "create-stream", "destroy-stream", "sync-stream", "sync-context",
-    "record-event", "wait-event", "sync-event", "destroy-event", "signal-host",
-    "wait-unseen", "allocate", "free", "declare-symbol", "embed-stand-in",
-    "copy", "set", "launch", "use-stand-in", "call-with-symbol"};
+constexpr std::array<std::string_view, 34> KindNames = {"thread-start",
+                                                        "thread-end",
+                                                        "lock",
+                                                        "unlock",
+                                                        "notify",
+                                                        "release",
+                                                        "acquire",
+                                                        "forget",
+                                                        "publish",
+                                                        "sleep",
+                                                        "create-context",
+                                                        "destroy-context",
+                                                        "enable-peer",
+                                                        "disable-peer",
+                                                        "share-pool",
+                                                        "create-stream",
+                                                        "destroy-stream",
+                                                        "sync-stream",
+                                                        "sync-context",
+                                                        "record-event",
+                                                        "wait-event",
+                                                        "sync-event",
+                                                        "destroy-event",
+                                                        "signal-host",
+                                                        "wait-unseen",
+                                                        "allocate",
+                                                        "free",
+                                                        "declare-symbol",
+                                                        "embed-stand-in",
+                                                        "copy",
+                                                        "set",
+                                                        "launch",
+                                                        "use-stand-in",
+                                                        "call-with-symbol"};
 static_assert(KindNames[static_cast<size_t>(EventKind::CallWithSymbol)] ==
               "call-with-symbol");
 

@@ -34,7 +34,8 @@ static void onResource(CUpti_CallbackId Id, const CUpti_ResourceData &Data) {
   }
 }
 
-static void onCall(const Translation &Function, const CUpti_CallbackData &Data) {
+static void onCall(const Translation &Function,
+                   const CUpti_CallbackData &Data) {
   const bool Enters = Data.callbackSite == CUPTI_API_ENTER;
   if (Enters)
     *Data.correlationData = Process::get().Core.now();
@@ -56,10 +57,12 @@ static void onCallback(void *, CUpti_CallbackDomain Domain, CUpti_CallbackId Id,
   if (Domain == CUPTI_CB_DOMAIN_RESOURCE)
     onResource(Id, *static_cast<const CUpti_ResourceData *>(Data));
   else
-    onCall((Domain == CUPTI_CB_DOMAIN_DRIVER_API ? DriverCalls : RuntimeCalls)[Id],
-           *static_cast<const CUpti_CallbackData *>(Data));
+    onCall(
+        (Domain == CUPTI_CB_DOMAIN_DRIVER_API ? DriverCalls : RuntimeCalls)[Id],
+        *static_cast<const CUpti_CallbackData *>(Data));
 } catch (const std::exception &Failure) {
-  Scope().P.Out.problem(std::string("a call was not checked: ") + Failure.what());
+  Scope().P.Out.problem(std::string("a call was not checked: ") +
+                        Failure.what());
 }
 
 static bool isRemapped(const Fault &F) {
@@ -77,9 +80,9 @@ static void *loadCupti(const std::string &Chosen) {
   const std::string Name = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
   if (void *Library = dlopen(Name.c_str(), RTLD_NOW))
     return Library;
-  for (const char *Toolkit :
-       std::initializer_list<const char *>{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
-"/usr/local/cuda"})
+  for (const char *Toolkit : std::initializer_list<const char *>{
+           std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
+           "/usr/local/cuda"})
     for (const char *Folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"})
       if (void *Library =
               Toolkit ? dlopen((Toolkit + (Folder + Name)).c_str(), RTLD_NOW)
@@ -110,23 +113,27 @@ static std::string subscribe(const Options &O) {
     if (Status == CUPTI_SUCCESS)
       Status = Enable(1, Subscriber, Domain, Id);
   };
-  const auto WatchCalls = [&](CUpti_CallbackDomain Domain, CUpti_CallbackId Count,
+  const auto WatchCalls = [&](CUpti_CallbackDomain Domain,
+                              CUpti_CallbackId Count,
                               std::span<Translation> &Table) {
     Table = {new Translation[Count], Count};
     for (CUpti_CallbackId Id = 1; Id != Count; ++Id) {
-      if (const char *Name = nullptr; GetName(Domain, Id, &Name) == CUPTI_SUCCESS)
+      if (const char *Name = nullptr;
+          GetName(Domain, Id, &Name) == CUPTI_SUCCESS)
         Table[Id] = translationOf(Name);
       if (Table[Id].Layout)
         Watch(Domain, Id);
     }
   };
-  WatchCalls(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE, DriverCalls);
+  WatchCalls(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_SIZE,
+             DriverCalls);
   WatchCalls(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_SIZE,
              RuntimeCalls);
-  for (const CUpti_CallbackId Id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
-                                    CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-                                    CUPTI_CBID_RESOURCE_MODULE_LOADED,
-                                    CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING})
+  for (const CUpti_CallbackId Id :
+       {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED,
+        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING})
     Watch(CUPTI_CB_DOMAIN_RESOURCE, Id);
   if (Status == CUPTI_SUCCESS)
     return "";

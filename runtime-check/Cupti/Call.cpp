@@ -6,8 +6,7 @@
 
 namespace cudatidy::rt {
 
-#define ARGUMENT(Struct, Field)                                                \
-  { offsetof(Struct, Field), sizeof(Struct::Field) }
+#define ARGUMENT(Struct, Field) {offsetof(Struct, Field), sizeof(Struct::Field)}
 #define FUNCTION(Name, ...) Signature{#Name, {{__VA_ARGS__}}},
 constexpr Signature Signatures[] = {
 #include "Signatures.inc"
@@ -51,7 +50,8 @@ Event Call::event(EventKind Kind, uint64_t Object) const {
 
 Event Call::eventOn(uint64_t Stream, EventKind Kind, uint64_t Object) const {
   if (Stream == 0)
-    Stream = Function.PerThreadStream ? api::PerThreadStream : api::LegacyStream;
+    Stream =
+        Function.PerThreadStream ? api::PerThreadStream : api::LegacyStream;
   return {.Kind = Kind,
           .Object = Object,
           .Flags = failed() ? Flag::Failed : 0U,

@@ -46,7 +46,9 @@ public:
   uint64_t argument(api::Role R) const;
   uint64_t lastArgument() const;
   /// What the call stored through its Out argument.
-  uint64_t result() const { return *pointerTo<uint64_t>(argument(api::Role::Out)); }
+  uint64_t result() const {
+    return *pointerTo<uint64_t>(argument(api::Role::Out));
+  }
   bool failed() const { return Status != 0; }
 
   /// An event of this call, on the stream that its Stream argument names.

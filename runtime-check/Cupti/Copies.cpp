@@ -12,7 +12,8 @@ constexpr size_t MaxSymbolPayload = size_t{64} * 1024;
 
 static bool isOnOwnStack(ThreadState &T, uint64_t Address, uint64_t Size) {
   if (pthread_attr_t Attributes;
-      T.Stack.End == 0 && pthread_getattr_np(pthread_self(), &Attributes) == 0) {
+      T.Stack.End == 0 &&
+      pthread_getattr_np(pthread_self(), &Attributes) == 0) {
     void *Lowest = nullptr;
     size_t Bytes = 0;
     pthread_attr_getstack(&Attributes, &Lowest, &Bytes);
@@ -22,8 +23,8 @@ static bool isOnOwnStack(ThreadState &T, uint64_t Address, uint64_t Size) {
   return T.Stack.contains(Address) && T.Stack.contains(Address + Size - 1);
 }
 
-/// The bytes that a small upload carries. Whatever the call says, its source may
-/// be device memory.
+/// The bytes that a small upload carries. Whatever the call says, its source
+/// may be device memory.
 static std::string_view readPayload(Call &C, uint64_t Source, uint64_t Size,
                                     std::string &Buffer) {
   if (C.failed() || Size > (isInSymbolCall() ? MaxSymbolPayload : MaxPayload))
@@ -122,7 +123,8 @@ static std::vector<Touch> firstRows(const Parameters &Copy) {
   if constexpr (std::is_same_v<Parameters, CUDA_MEMCPY2D>)
     return firstRows(Copy, 0, 0);
   else
-    return firstRows(Copy, Copy.srcZ * Copy.srcHeight, Copy.dstZ * Copy.dstHeight);
+    return firstRows(Copy, Copy.srcZ * Copy.srcHeight,
+                     Copy.dstZ * Copy.dstHeight);
 }
 
 std::vector<Touch> touchesOf(const CUDA_MEMCPY3D &Copy) {

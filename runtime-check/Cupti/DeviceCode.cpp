@@ -13,9 +13,9 @@ DeviceCode &DeviceCode::get() {
 void DeviceCode::loadModule(uint64_t Context, uint32_t Id,
                             std::string_view Image) {
   const std::scoped_lock Lock(Guard);
-  const auto Same = std::ranges::find_if(
-      Modules, [&](const auto &Entry) { return Entry.first.second == Id &&
-                                               Entry.second->image() == Image; });
+  const auto Same = std::ranges::find_if(Modules, [&](const auto &Entry) {
+    return Entry.first.second == Id && Entry.second->image() == Image;
+  });
   Modules[{Context, Id}] = Same != Modules.end()
                                ? Same->second
                                : std::make_shared<Cubin>(std::string(Image));
@@ -25,8 +25,8 @@ void DeviceCode::loadModule(uint64_t Context, uint32_t Id,
 void DeviceCode::unloadModule(uint64_t Context, uint32_t Id) {
   const std::scoped_lock Lock(Guard);
   Modules.erase({Context, Id});
-  std::erase_if(Kernels,
-                [&](const auto &Entry) { return Entry.first.first == Context; });
+  std::erase_if(
+      Kernels, [&](const auto &Entry) { return Entry.first.first == Context; });
   Declared.clear();
   Granules.clear();
 }
@@ -72,7 +72,8 @@ uint64_t DeviceCode::granule(uint64_t Context, std::string_view LinkerName) {
     if (const DeviceVariable *Variable = Code->findVariable(LinkerName);
         New && Variable)
       if (const uint64_t Bytes = Code->granule(*Variable); Bytes != 0)
-        Entry->second = Entry->second == 0 ? Bytes : std::min(Entry->second, Bytes);
+        Entry->second =
+            Entry->second == 0 ? Bytes : std::min(Entry->second, Bytes);
   return Entry->second;
 }
 
@@ -115,8 +116,8 @@ DeviceCode::bind(Call &C, const Cubin &Code, const char *Name,
 
 Kernel DeviceCode::readKernel(Call &C, CUfunction Handle) {
   CUfunction Function = nullptr;
-  if (DRIVER(cuKernelGetFunction)(&Function, reinterpret_cast<CUkernel>(Handle)) !=
-      CUDA_SUCCESS)
+  if (DRIVER(cuKernelGetFunction)(
+          &Function, reinterpret_cast<CUkernel>(Handle)) != CUDA_SUCCESS)
     Function = Handle;
   Kernel K;
   for (Kernel::Parameter P;
@@ -131,8 +132,9 @@ Kernel DeviceCode::readKernel(Call &C, CUfunction Handle) {
   DRIVER(cuFuncGetModule)(&Home, Function);
   C.P.Binaries.refresh();
 
-  // CUPTI does not say which module is Home. Static kernels and kernels compiled
-  // at run time may share a name; what all candidates do, this one does.
+  // CUPTI does not say which module is Home. Static kernels and kernels
+  // compiled at run time may share a name; what all candidates do, this one
+  // does.
   std::optional<std::vector<Kernel::Use>> Agreed;
   for (const Module &Code : modulesOf(C.Context)) {
     auto Uses = bind(C, *Code, Name, K.ParameterBytes, Home);

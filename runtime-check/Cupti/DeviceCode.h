@@ -51,16 +51,18 @@ private:
   using Module = std::shared_ptr<const Cubin>;
 
   std::vector<Module> modulesOf(uint64_t Context);
-  std::optional<std::vector<Kernel::Use>>
-  bind(Call &C, const Cubin &Code, const char *Name, size_t ParameterBytes,
-       CUmodule Home);
+  std::optional<std::vector<Kernel::Use>> bind(Call &C, const Cubin &Code,
+                                               const char *Name,
+                                               size_t ParameterBytes,
+                                               CUmodule Home);
   Kernel readKernel(Call &C, CUfunction Handle);
 
-  std::mutex Guard;
+  SpinLock Guard;
   /// By context and CUPTI's id, which is the same in every context.
   std::map<std::pair<uint64_t, uint32_t>, Module> Modules;
   /// By context and handle.
-  std::map<std::pair<uint64_t, CUfunction>, std::shared_ptr<const Kernel>> Kernels;
+  std::map<std::pair<uint64_t, CUfunction>, std::shared_ptr<const Kernel>>
+      Kernels;
   std::unordered_map<uint64_t, uint64_t> Declared;
   std::set<std::string> Names;
   std::map<std::string, uint64_t, std::less<>> Granules;

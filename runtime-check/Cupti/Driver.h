@@ -31,8 +31,8 @@ auto findInDriver(CUresult (*)(Parameters...), const char *Name) {
 #define DRIVER_NAME(Name) #Name
 #define DRIVER(Name)                                                           \
   ([] {                                                                        \
-    static const auto Function = cudatidy::rt::findInDriver(                   \
-        decltype(&(Name))(), DRIVER_NAME(Name));                               \
+    static const auto Function =                                               \
+        cudatidy::rt::findInDriver(decltype (&(Name))(), DRIVER_NAME(Name));   \
     return Function;                                                           \
   }())
 

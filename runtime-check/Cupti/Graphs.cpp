@@ -1,7 +1,7 @@
 //===- Graphs.cpp - Graphs, whose work counts when they are launched ------===//
 //
-// A graph is read when it is instantiated, whether it was captured or built. Its
-// nodes then run one after another in the stream that launches it.
+// A graph is read when it is instantiated, whether it was captured or built.
+// Its nodes then run one after another in the stream that launches it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -60,14 +60,14 @@ static std::vector<CUgraphNode> nodesInOrder(CUgraph Graph) {
 
   // CUDA 13 gave the plain name to this version.
   static const auto GetEdges =
-      findInDriver(decltype(&cuGraphGetEdges_v2)(), "cuGraphGetEdges_v2");
+      findInDriver(decltype (&cuGraphGetEdges_v2)(), "cuGraphGetEdges_v2");
   Count = 0;
   GetEdges(Graph, nullptr, nullptr, nullptr, &Count);
   std::vector<CUgraphNode> From(Count);
   std::vector<CUgraphNode> To(Count);
   std::vector<CUgraphEdgeData> Data(Count);
-  if (Count != 0 &&
-      GetEdges(Graph, From.data(), To.data(), Data.data(), &Count) != CUDA_SUCCESS)
+  if (Count != 0 && GetEdges(Graph, From.data(), To.data(), Data.data(),
+                             &Count) != CUDA_SUCCESS)
     return {};
   std::unordered_map<CUgraphNode, size_t> Waits;
   std::unordered_map<CUgraphNode, std::vector<CUgraphNode>> Successors;

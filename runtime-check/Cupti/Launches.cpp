@@ -48,8 +48,8 @@ std::string_view describeLaunch(Call &C, const Launch &L,
       DeviceCode::get().findKernel(C, L.Function);
   const std::string_view Arguments = gatherArguments(*K, L, C.T.Arguments);
   for (const Kernel::Use &Use : K->Uses) {
-    Touch T{0, Use.Vague ? 0 : Use.Size, Use.How, Use.Vague, Use.Chased,
-            keyOf(Use, Arguments)};
+    Touch T{0,          Use.Vague ? 0 : Use.Size, Use.How, Use.Vague,
+            Use.Chased, keyOf(Use, Arguments)};
     if (Use.From == KernelUse::Root::Variable) {
       checkAssignments(C, Use);
       T.Address = Use.Bytes.Begin;
@@ -77,7 +77,8 @@ static void launch(Call &C, Event E, const Launch &L) {
 }
 
 void onLaunch(Call &C) {
-  const unsigned Position = C.Function.Row->find(api::Role::KernelArgs).value_or(0);
+  const unsigned Position =
+      C.Function.Row->find(api::Role::KernelArgs).value_or(0);
   launch(C, C.event(EventKind::Launch),
          {pointerTo<CUfunc_st>(C.argument(api::Role::Kernel)),
           pointerTo<void *>(C.argument(Position)),
@@ -87,7 +88,8 @@ void onLaunch(Call &C) {
 void onLaunchEx(Call &C) {
   const auto *Config = pointerTo<CUlaunchConfig>(C.argument(0U));
   launch(C, C.eventOn(addressOf(Config->hStream), EventKind::Launch),
-         {pointerTo<CUfunc_st>(C.argument(1U)), pointerTo<void *>(C.argument(2U)),
+         {pointerTo<CUfunc_st>(C.argument(1U)),
+          pointerTo<void *>(C.argument(2U)),
           pointerTo<void *>(C.argument(3U))});
 }
 

@@ -37,10 +37,9 @@ void checkStandIn(Call &C, uint64_t Address, StandInUse How) {
     return;
   Found->Settled = Found->hash();
   // Old code keeps the host's value in the stand-in, and copies it on purpose.
-  if (!C.failed() &&
-      ((Current.Active && Current.Symbol == Found->Bytes.Begin &&
-        How != StandInUse::Result) ||
-       (How == StandInUse::Source && Found->hasContents())))
+  if (!C.failed() && ((Current.Active && Current.Symbol == Found->Bytes.Begin &&
+                       How != StandInUse::Result) ||
+                      (How == StandInUse::Source && Found->hasContents())))
     return;
   C.emit({.Kind = EventKind::UseStandIn,
           .Object = static_cast<uint64_t>(How),
@@ -64,9 +63,11 @@ void onGetGlobal(Call &C) {
   // The runtime does not ask for the size.
   void *Owner = pointerTo<void>(C.argument(2U));
   if (std::string_view(C.Function.Layout->Name).starts_with("cuLibrary"))
-    DRIVER(cuLibraryGetGlobal)(nullptr, &Current.Size, static_cast<CUlibrary>(Owner), Name);
+    DRIVER(cuLibraryGetGlobal)(nullptr, &Current.Size,
+                               static_cast<CUlibrary>(Owner), Name);
   else
-    DRIVER(cuModuleGetGlobal)(nullptr, &Current.Size, static_cast<CUmodule>(Owner), Name);
+    DRIVER(cuModuleGetGlobal)(nullptr, &Current.Size,
+                              static_cast<CUmodule>(Owner), Name);
   DeviceCode::get().declare(C, Name, {*Address, *Address + Current.Size});
 }
 
@@ -150,7 +151,10 @@ void afterSymbolCall(Call &C) {
             C.argument(Role::Bytes), C.argument(Role::Offset)};
   // The offsets that a misplaced direction gives and an element can tell.
   const bool OddOffset = E.Call.Offset != 0 && E.Call.Offset < 4;
-  if (!C.failed() && !OddOffset)
+  E.Size = Host ? Host->Bytes.End - Host->Bytes.Begin : Current.Size;
+  // CUDA does not refuse every overrun.
+  if (!C.failed() && !OddOffset &&
+      (E.Size == 0 || E.Call.Offset + E.Call.Bytes <= E.Size))
     return;
 
   Argument Given{SymbolArgument::Symbol, "the symbol"};
@@ -160,7 +164,8 @@ void afterSymbolCall(Call &C) {
     Given.Name = sourceName(Current.LinkerName);
   if (C.Status == cudaErrorNoKernelImageForDevice ||
       (C.Status == cudaErrorInvalidSymbol && IsSymbol)) {
-    C.P.Out.notice(std::string(Row.Name) + " fails although " + quote(Given.Name) +
+    C.P.Out.notice(std::string(Row.Name) + " fails although " +
+                   quote(Given.Name) +
                    " is a symbol: the program has no code for this GPU's "
                    "architecture, so rebuild it with a fitting -arch");
     return;
@@ -172,7 +177,6 @@ void afterSymbolCall(Call &C) {
     return;
   E.Call.Argument = Given.Is;
   E.Name = Given.Name;
-  E.Size = Host ? Host->Bytes.End - Host->Bytes.Begin : Current.Size;
   if (OddOffset && Current.LinkerName)
     E.Call.Granule = DeviceCode::get().granule(C.Context, Current.LinkerName);
   E.Site = C.site();

@@ -91,7 +91,8 @@ static void onAllocate(Call &C) {
 }
 
 static void onAllocatePitched(Call &C) {
-  allocate(C, C.result(), *pointerTo<size_t>(C.argument(1U)) * C.argument(3U), 0);
+  allocate(C, C.result(), *pointerTo<size_t>(C.argument(1U)) * C.argument(3U),
+           0);
 }
 
 /// On entry, because another thread may get the address before this returns.
@@ -207,7 +208,8 @@ Translation translationOf(std::string_view Name) {
   const api::Function *Row = api::lookup(Name).Callee;
   Translation Result = translateByName(Name);
   if (Row && !Result.OnEntry && !Result.OnExit)
-    Result = Row->isDriver() ? translateDriverRow(*Row) : translateRuntimeRow(*Row);
+    Result =
+        Row->isDriver() ? translateDriverRow(*Row) : translateRuntimeRow(*Row);
   if (!Result.OnEntry && !Result.OnExit)
     return {};
   // A function without parameters has no struct.

@@ -1,8 +1,9 @@
 //===- Translate.h - From CUDA calls to events ------------------*- C++ -*-===//
 //
 // The runtime API is built on the driver's, and CUPTI reports the nested calls,
-// so memory, work and order are followed in the driver API alone. Of the runtime
-// API, only the functions that take a symbol or store a pointer are watched.
+// so memory, work and order are followed in the driver API alone. Of the
+// runtime API, only the functions that take a symbol or store a pointer are
+// watched.
 //
 //===----------------------------------------------------------------------===//
 

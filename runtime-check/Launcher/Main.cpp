@@ -138,8 +138,8 @@ static int check(const Options &O) {
       !writeReport(O, {.Problems = {"the run has not finished"}}))
     return ExitUnchecked;
 
-  std::string Journal = fs::absolute(fs::temp_directory_path()) /
-                        "cuda-tidy-run-XXXXXX";
+  std::string Journal =
+      fs::absolute(fs::temp_directory_path()) / "cuda-tidy-run-XXXXXX";
   const int File = mkstemp(Journal.data());
   if (File < 0)
     return fail("cannot create " + Journal + ": " + std::strerror(errno));
@@ -158,8 +158,9 @@ static int check(const Options &O) {
   const int Exit = conclude(O, std::move(Result), 128 + Signal);
   if (Exit == 128 + Signal)
     reraise(Signal);
-  printToStderr(std::string(ToolName) + ": the program was ended by a signal: " +
-                strsignal(Signal) + '\n');
+  printToStderr(std::string(ToolName) +
+                ": the program was ended by a signal: " + strsignal(Signal) +
+                '\n');
   return Exit;
 }
 

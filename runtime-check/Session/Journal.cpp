@@ -23,14 +23,16 @@ std::string journalProblem(const std::string &Message) {
   return journalLine("problem", Message);
 }
 
-std::string journalWithdrawal(size_t Count) { return journalLine("withdraw", Count); }
+std::string journalWithdrawal(size_t Count) {
+  return journalLine("withdraw", Count);
+}
 
 std::string journalFinding(const Finding &F) {
   Json Notes = Json::array();
   for (const Note &N : F.Notes)
     Notes.push_back({N.Where, N.Message, N.Thread, N.Stack});
-  return journalLine("finding", {ruleName(F.Kind), F.Where, F.Subject, F.Message,
-                                 Notes, F.Stack, F.Properties});
+  return journalLine("finding", {ruleName(F.Kind), F.Where, F.Subject,
+                                 F.Message, Notes, F.Stack, F.Properties});
 }
 
 static Finding readFinding(const Json &J) {
@@ -43,8 +45,8 @@ static Finding readFinding(const Json &J) {
   return F;
 }
 
-static void withdraw(std::vector<std::pair<int, Finding>> &Findings, int Process,
-                     size_t Count) {
+static void withdraw(std::vector<std::pair<int, Finding>> &Findings,
+                     int Process, size_t Count) {
   for (auto It = Findings.end(); Count != 0 && It != Findings.begin();)
     if ((--It)->first == Process) {
       It = Findings.erase(It);
@@ -143,13 +145,15 @@ bool writeReport(const Options &O, const Outcome &Result) {
     printToStderr(Text);
     return true;
   }
-  const std::error_code Failure = writeFileAtomically(expandPath(O.Output), Text);
+  const std::error_code Failure =
+      writeFileAtomically(expandPath(O.Output), Text);
   if (Failure)
     printError("cannot write " + O.Output + ": " + Failure.message());
   return !Failure;
 }
 
-/// Why a run without problems checked nothing, if that is so and is not allowed.
+/// Why a run without problems checked nothing, if that is so and is not
+/// allowed.
 static const char *whyUnchecked(const Options &O, Progress Reached) {
   if (Reached == Progress::Checking)
     return nullptr;
@@ -161,7 +165,8 @@ static const char *whyUnchecked(const Options &O, Progress Reached) {
            "so no GPU";
   if (O.AllowNoCuda)
     return nullptr;
-  return "nothing was checked: no CUDA call was seen (--allow-no-cuda lets such "
+  return "nothing was checked: no CUDA call was seen (--allow-no-cuda lets "
+         "such "
          "a run pass)";
 }
 

@@ -1,4 +1,5 @@
-//===- Journal.h - What the processes of a run tell the launcher -*- C++ -*-===//
+//===- Journal.h - What the processes of a run tell the launcher -*- C++
+//-*-===//
 
 #ifndef CUDATIDY_RUNTIME_SESSION_JOURNAL_H
 #define CUDATIDY_RUNTIME_SESSION_JOURNAL_H

@@ -7,17 +7,22 @@ namespace cudatidy::rt {
 /// Whether a frame is in the toolkit's or the standard library's code, or in a
 /// stub that nvcc generated.
 static bool isPlumbing(const Frame &F) {
-  constexpr std::string_view Functions[] = {
-      "std::",    "cuda::",       "thrust::", "cub::",
-      "__cuda",   "__device_stub", "__wrapper__device_stub",
-      "__gnu_cxx::"};
+  constexpr std::string_view Functions[] = {"std::",
+                                            "cuda::",
+                                            "thrust::",
+                                            "cub::",
+                                            "__cuda",
+                                            "__device_stub",
+                                            "__wrapper__device_stub",
+                                            "__gnu_cxx::"};
   constexpr std::string_view Files[] = {"/cuda_runtime.h", "/include/crt/",
                                         "/include/cccl/", "/include/c++/",
                                         ".cudafe1.stub.c"};
   const std::string &Name = F.Where.Function;
   return (F.Where.File.empty() && api::isCudaFunction(Name)) ||
-         std::ranges::any_of(Functions,
-                             [&](auto Prefix) { return Name.starts_with(Prefix); }) ||
+         std::ranges::any_of(
+             Functions,
+             [&](auto Prefix) { return Name.starts_with(Prefix); }) ||
          std::ranges::any_of(Files, [&](auto Part) {
            return F.Where.File.find(Part) != std::string::npos;
          });
@@ -54,7 +59,8 @@ std::optional<Finding> Triage::admit(const Fault &F, const StackOf &Resolve) {
     Result.Properties["race"] = F.Race;
   std::string There;
   for (const Remark &R : F.Remarks) {
-    Note N{.Message = R.Message, .Thread = R.ThreadId, .Stack = Resolve(R.Site)};
+    Note N{
+        .Message = R.Message, .Thread = R.ThreadId, .Stack = Resolve(R.Site)};
     const Frame Place = blame(N.Stack);
     N.Where = Place.Where;
     if (R.Site == F.OtherSite && R.Site != UnknownSite)

@@ -16,7 +16,8 @@ extern "C" {
 /* Non-zero once CUDA has started and its calls are being checked. */
 int cuda_tidy_is_checking(void);
 
-/* The number of this process's findings since they were last cleared or kept. */
+/* The number of this process's findings since they were last cleared or kept.
+ */
 size_t cuda_tidy_finding_count(void);
 
 /* A finding's report, or null if there is none with this index. The text is

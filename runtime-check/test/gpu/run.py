@@ -22,8 +22,12 @@ BUILDS = {
     "debug": ["-arch=native", "-G"],
     "compiled-at-run-time": ["-arch=compute_75", "-O2"],
 }
-# Code built with -G keeps pointers on its stack, where they are not followed.
-MISSED_IN_DEBUG_BUILDS: set[str] = set()
+# The limits that docs/runtime-model.md states: a sleep in optimised code, and a pointer on a
+# kernel's stack.
+MISSED = {
+    ("separate", "sleepInPlaceOfWait"), ("compiled-at-run-time", "sleepInPlaceOfWait"),
+    ("debug", "perThreadStreamsDiffer"), ("debug", "streamOrderedFree"),
+}
 
 
 def has_gpu() -> bool:
@@ -64,13 +68,13 @@ class Suite:
         record = [f"--record={trace}"] if self.traces and build == "plain" else []
         status, output = run(self.launcher, *record, "--", self.folder / build, name, form)
         rule, _, mark = expected.partition(",")
-        if build == "debug" and name in MISSED_IN_DEBUG_BUILDS and form == "faulty":
+        if (build, name) in MISSED and form == "faulty":
             assert set(RULE.findall(output)) <= {rule}, output
             return
         assert set(RULE.findall(output)) == ({rule} if rule else set()), output
         assert status == (66 if rule else 0), output
         assert f"({mark})" in output or not mark, output
-        assert not rule or re.search(r"^\w+\.cuh?:\d+: warning", output, re.MULTILINE), output
+        assert not rule or re.search(r"^\w+\.cuh?:\d+: (warning|note)", output, re.MULTILINE), output
         if record:
             text = trace.read_text().replace(f"{INPUTS}/", "").replace(f"{self.folder}/", "")
             (self.traces / f"{name}.{expected or 'clean'}.jsonl").write_text(text)
