@@ -56,22 +56,29 @@ size_t skipToken(StringRef Text, size_t Start) {
   return Start + Size;
 }
 
-/// Finds the chevrons that close a launch: outside brackets, and not followed
-/// by a further '>' as in `<<<1, size<T> >>>`.
+/// Whether the line ends here after a ')', as a launch in a macro may.
+bool endsLaunch(StringRef Text, size_t At) {
+  return Text[At] == '\n' && Text.take_front(At).rtrim(Blank).ends_with(")");
+}
+
+/// Finds the chevrons that close a launch. They are the last three in a row,
+/// outside brackets, before the statement or the next launch.
 std::optional<Triple> findClose(StringRef Text, size_t At) {
+  std::optional<Triple> Close;
   // A configuration is short. The bound keeps hostile input linear.
   Text = Text.take_front(At + 4096);
-  for (int Depth = 0; At < Text.size() && Depth >= 0 && Text[At] != ';';
+  for (int Depth = 0; At < Text.size() && Depth >= 0 && Text[At] != ';' && !(Close && endsLaunch(Text, At));
        At = skipToken(Text, At)) {
     Depth += StringRef("([{").contains(Text[At]);
     Depth -= StringRef(")]}").contains(Text[At]);
-    if (Text[At] != '>' || Depth != 0)
+    if (Depth != 0 || (Text[At] != '<' && Text[At] != '>'))
       continue;
-    std::optional<Triple> Close = tripleAt(Text, At);
-    if (Close && !tripleAt(Text, (*Close)[1]))
-      return Close;
+    std::optional<Triple> Found = tripleAt(Text, At);
+    if (Found && Text[At] == '<')
+      break;
+    Close = Found ? Found : Close;
   }
-  return std::nullopt;
+  return Close;
 }
 
 /// Moves a triple together, to a place where it covers no line break.

@@ -313,10 +313,4 @@ std::vector<std::string> splitWords(StringRef Text) {
   return {Words.begin(), Words.end()};
 }
 
-std::optional<bool> takesValue(StringRef Name) {
-  if (const Option *Opt = findOption(Name))
-    return Opt->Takes != Shape::Flag;
-  return std::nullopt;
-}
-
 } // namespace cudatidy::nvcc

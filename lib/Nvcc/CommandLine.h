@@ -38,8 +38,7 @@ toHostSyntax(llvm::ArrayRef<std::string> Arguments, Syntax From,
 /// Splits text into words, as a shell does.
 std::vector<std::string> splitWords(llvm::StringRef Text);
 
-/// Whether nvcc has an option such as "--x" or "-x", and it takes a value.
-std::optional<bool> takesValue(llvm::StringRef Option);
+
 
 } // namespace cudatidy::nvcc
 

@@ -1,2 +1,4 @@
 # One folder for each library.
 add_subdirectory(Rules)
+add_subdirectory(Driver)
+add_subdirectory(Nvcc)

@@ -1,0 +1,3 @@
+__constant__ int Limit;
+
+void upload(int Value) { cudaMemcpyToSymbol("Limit", &Value, sizeof(Value)); }
