@@ -8,7 +8,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/VirtualFileSystem.h"
 
 using namespace llvm;
 
@@ -42,8 +41,7 @@ static Error copyShims(StringRef From, const std::string &To) {
 static Expected<std::set<std::string>> mendChevrons(ArrayRef<SourceFile> Files,
                                                     const std::string &Folder) {
   std::set<std::string> Seen, Mended;
-  vfs::YAMLVFSWriter Overlay;
-  Overlay.setUseExternalNames(false);
+
   for (const SourceFile &File : Files)
     for (const auto &[Path, Hash] : File.Read) {
       std::string Text;
@@ -54,24 +52,17 @@ static Expected<std::set<std::string>> mendChevrons(ArrayRef<SourceFile> Files,
         continue;
       if (Error E = write(Folder + Path, *Joined))
         return E;
-      Overlay.addFileMapping(Path, Folder + Path);
+
       Mended.insert(Path);
     }
-  if (Mended.empty())
-    return Mended;
-  std::string Yaml;
-  raw_string_ostream OS(Yaml);
-  Overlay.write(OS);
-  if (Error E = write(Folder + ".yaml", Yaml))
-    return E;
   return Mended;
 }
 
 Expected<size_t> exportCommands(ArrayRef<SourceFile> Files, StringRef Folder) {
   std::string Root = nvcc::absolutePath(currentDirectory(), Folder);
   std::string Shims = Root + "/cuda-tidy/include";
-  std::string Overlay = Root + "/cuda-tidy/overlay";
-  Expected<std::set<std::string>> Mended = mendChevrons(Files, Overlay);
+  std::string Copies = Root + "/cuda-tidy/mended";
+  Expected<std::set<std::string>> Mended = mendChevrons(Files, Copies);
   if (!Mended)
     return Mended.takeError();
 
@@ -84,9 +75,10 @@ Expected<size_t> exportCommands(ArrayRef<SourceFile> Files, StringRef Folder) {
         if (Error E = copyShims(Command.ShimDir, Shims))
           return E;
       Command.ShimDir = Shims;
-      if (any_of(make_first_range(File.Read),
-                 [&](const std::string &P) { return Mended->contains(P); }))
-        Command.Extra.push_back("-ivfsoverlay" + Overlay + ".yaml");
+      for (const auto &[Path, Hash] : File.Read)
+        if (Mended->contains(Path))
+          append_values(Command.Extra, "-Xclang", "-remap-file", "-Xclang",
+                        (Twine(Path) + ";" + Copies + Path).str());
       Entries.push_back(json::Object{{"directory", Command.Directory},
                                      {"file", Command.File},
                                      {"arguments", Command.arguments()}});

@@ -9,7 +9,7 @@ namespace cudatidy::driver {
 
 /// Writes compile_commands.json and the shim headers into Folder, for files
 /// that have been parsed. Files with spaced chevrons get a mended copy, which
-/// an overlay puts in their place. Returns the number of commands.
+/// their commands put in their place. Returns the number of commands.
 llvm::Expected<size_t> exportCommands(llvm::ArrayRef<SourceFile> Files,
                                       llvm::StringRef Folder);
 

@@ -33,8 +33,9 @@ struct Target {
   }
 
   std::string edited() {
-    sort(Edits,
-         [](const Edit &A, const Edit &B) { return std::tie(A.Offset, A.Length) > std::tie(B.Offset, B.Length); });
+    sort(Edits, [](const Edit &A, const Edit &B) {
+      return std::tie(A.Offset, A.Length) > std::tie(B.Offset, B.Length);
+    });
     std::string Result = Text.value_or("");
     for (const Edit &E : Edits)
       Result.replace(E.Offset, E.Length, E.Text);

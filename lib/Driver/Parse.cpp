@@ -6,6 +6,8 @@
 #include "Lower/Lower.h"
 #include "Nvcc/Chevrons.h"
 #include "clang/AST/ASTConsumer.h"
+#include "clang/Basic/Cuda.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -24,25 +26,34 @@ namespace {
 constexpr unsigned MaxErrorsKept = 10;
 constexpr llvm::StringLiteral PreludePath = "/cuda-tidy/prelude.pch";
 
+/// A change of dialect that some files need and that would harm others.
+enum Cure : uint8_t {
+  NoCure = 0,
+  /// The project has its own use for the name of a removed API.
+  HideRemovedApi = 1,
+  /// A __shared__ object has a constructor.
+  PlainShared = 2,
+};
+
 /// One run of Clang, and what it has found so far.
 struct Attempt : ParseOptions {
   const nvcc::ClangCommand &Command;
-  /// Whether the declarations of removed APIs are left out.
-  bool WithoutRemovedApi = false;
+  unsigned Cures = NoCure;
   /// Where a prelude is written. Empty if a file is parsed for its facts.
   StringRef PreludeFile;
 
   Outcome Result;
   std::set<std::string> IncludedNames;
   bool LacksHeader = false;
-  /// The project declares a name that the shims have taken.
-  bool ClashesWithRemovedApi = false;
+  /// The cures that the errors call for.
+  unsigned Called = NoCure;
+
+  unsigned untriedCures() const { return Called & ~Cures; }
 
   /// Whether another attempt may do better. A missing header explains errors.
   bool shouldRetry() const {
     return Result.ErrorCount > 0 &&
-           ((ClashesWithRemovedApi && !WithoutRemovedApi) ||
-            (Shortcuts && !LacksHeader));
+           (untriedCures() || (Shortcuts && !LacksHeader));
   }
 
   void addError(const SourceManager *SM, SourceLocation Loc,
@@ -61,6 +72,22 @@ struct Attempt : ParseOptions {
   }
 };
 
+/// Whether nvcc accepts what Clang rejects here, and the AST is whole even so.
+bool isHarmless(const Diagnostic &Info) {
+  switch (Info.getID()) {
+  case diag::err_pragma_loop_compatibility:
+  case diag::err_pragma_loop_precedes_nonloop:
+  case diag::err_requires_positive_value:
+    return true;
+  case diag::err_ref_bad_target:
+    // A __host__ __device__ caller is diagnosed only once it has been built.
+    return static_cast<CUDAFunctionTarget>(Info.getRawArg(3)) ==
+           CUDAFunctionTarget::HostDevice;
+  default:
+    return false;
+  }
+}
+
 class ErrorCollector : public DiagnosticConsumer {
 public:
   explicit ErrorCollector(Attempt &A) : A(A) {}
@@ -72,13 +99,15 @@ public:
         Info.hasSourceManager() ? &Info.getSourceManager() : nullptr;
     SmallString<256> Message;
     Info.FormatDiagnostic(Message);
-    if (Level >= DiagnosticsEngine::Error)
+    if (Level >= DiagnosticsEngine::Error && !isHarmless(Info))
       A.addError(SM, Info.getLocation(), Message);
+    if (Info.getID() == diag::err_shared_var_init)
+      A.Called |= PlainShared;
     // A candidate that did not fit a call is no clash.
     if (SM && !Message.starts_with("candidate ") &&
         SM->getFilename(SM->getSpellingLoc(Info.getLocation()))
             .contains("cuda_tidy/removed_"))
-      A.ClashesWithRemovedApi = true;
+      A.Called |= HideRemovedApi;
   }
 
 private:
@@ -196,6 +225,8 @@ public:
       if (A.shouldRetry() || A.Result.WantsLibraries)
         return;
       facts::Unit Unit = lower(CI.getASTContext(), CI.getPreprocessor());
+      // Clang counts harmless errors, and no missing header.
+      Unit.HasErrors = A.Result.ErrorCount > 0;
       A.Result.Product = facts::serialize(Unit);
       CI.getFrontendOpts().DisableFree = true;
     });
@@ -258,8 +289,10 @@ public:
                  {"-fsyntax-only", "-resource-dir=" CUDA_TIDY_RESOURCE_DIR,
                   "-ferror-limit=0", "-fno-spell-checking",
                   "-fno-caret-diagnostics"});
-    if (A.WithoutRemovedApi)
+    if (A.Cures & HideRemovedApi)
       Words.emplace_back("-D__CUDA_TIDY_NO_REMOVED_API__");
+    if (A.Cures & PlainShared)
+      Words.insert(Words.begin() + 1, {"-include", "cuda_tidy/plain_shared.h"});
 
     auto Files =
         llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), FS);
@@ -300,8 +333,8 @@ private:
 
 Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options) {
   std::vector<Problem> Detours;
-  for (bool WithoutRemovedApi = false;;) {
-    Attempt A{Options, Command, WithoutRemovedApi};
+  for (unsigned Cures = NoCure;;) {
+    Attempt A{Options, Command, Cures};
     Runner(A).run();
     if (!A.shouldRetry() || A.Result.WantsLibraries) {
       A.Result.Prelude = A.Prelude ? A.Prelude->digest() : 0;
@@ -310,9 +343,13 @@ Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options) {
     }
     Detours.push_back(A.Result.Errors.front());
     Detours.back().Message.insert(0, "parsed again because of: ");
-    bool Clashed = A.ClashesWithRemovedApi && !WithoutRemovedApi;
-    WithoutRemovedApi |= Clashed;
-    Options = {/*Shortcuts=*/Options.Shortcuts && Clashed};
+    if (!A.untriedCures())
+      Options.Shortcuts = false;
+    // The prelude holds the removed APIs.
+    if (!A.untriedCures() || (A.Called & HideRemovedApi))
+      Options.Prelude = nullptr;
+    Options.DeferLibraries = false;
+    Cures |= A.Called;
   }
 }
 
@@ -321,7 +358,7 @@ Outcome buildPrelude(const nvcc::ClangCommand &Command) {
   if (llvm::sys::fs::createTemporaryFile("cuda-tidy", "pch", Output))
     return {};
   llvm::FileRemover Remover(Output);
-  Attempt A{ParseOptions(), Command, /*WithoutRemovedApi=*/false, Output};
+  Attempt A{ParseOptions(), Command, NoCure, Output};
   Runner(A).run();
   auto Built = llvm::MemoryBuffer::getFile(Output);
   if (!Built || A.Result.ErrorCount > 0)

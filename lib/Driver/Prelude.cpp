@@ -8,6 +8,10 @@ using namespace llvm;
 
 namespace cudatidy::driver {
 
+static bool startsWithAny(StringRef Text, ArrayRef<StringRef> Prefixes) {
+  return any_of(Prefixes, [&](StringRef P) { return Text.starts_with(P); });
+}
+
 static StringRef macroName(StringRef Flag) {
   return Flag.drop_front(2).take_until(
       [](char C) { return C == '=' || C == '('; });
@@ -16,9 +20,14 @@ static StringRef macroName(StringRef Flag) {
 /// A guess, which checkPrelude() checks.
 static bool mayAffectSystemHeaders(StringRef Flag) {
   StringRef Name = macroName(Flag);
-  return any_of(
-      ArrayRef<StringRef>{"_", "CCCL_", "CUB_", "CUDA_", "NDEBUG", "THRUST_"},
-      [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+  return startsWithAny(
+      Name, {"_", "CCCL_", "CUB_", "CUDA_", "NDEBUG", "NVCC", "THRUST_"});
+}
+
+/// Any other extra argument might put the project's own code in the prelude.
+static bool namesNoFile(StringRef Flag) {
+  return !Flag.starts_with("-Wp,") &&
+         startsWithAny(Flag, {"-D", "-U", "-W", "-f", "-std="});
 }
 
 std::optional<nvcc::ClangCommand>
@@ -26,8 +35,8 @@ preludeCommand(const nvcc::ClangCommand &Command, Tier Size) {
   if (Command.Lang == nvcc::Language::C ||
       (Command.Lang == nvcc::Language::Cxx && Size != Tier::Standard))
     return std::nullopt;
-  // Extra arguments could mean anything. Forced includes follow the prelude.
-  if (!Command.Extra.empty() || !Command.ExtraBefore.empty())
+  if (!all_of(concat<const std::string>(Command.ExtraBefore, Command.Extra),
+              namesNoFile))
     return std::nullopt;
   nvcc::ClangCommand Prelude = Command;
   Prelude.Directory = Command.ShimDir + "/cuda_tidy";

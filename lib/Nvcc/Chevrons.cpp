@@ -67,7 +67,8 @@ std::optional<Triple> findClose(StringRef Text, size_t At) {
   std::optional<Triple> Close;
   // A configuration is short. The bound keeps hostile input linear.
   Text = Text.take_front(At + 4096);
-  for (int Depth = 0; At < Text.size() && Depth >= 0 && Text[At] != ';' && !(Close && endsLaunch(Text, At));
+  for (int Depth = 0; At < Text.size() && Depth >= 0 && Text[At] != ';' &&
+                      !(Close && endsLaunch(Text, At));
        At = skipToken(Text, At)) {
     Depth += StringRef("([{").contains(Text[At]);
     Depth -= StringRef(")]}").contains(Text[At]);

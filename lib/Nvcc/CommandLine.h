@@ -38,8 +38,6 @@ toHostSyntax(llvm::ArrayRef<std::string> Arguments, Syntax From,
 /// Splits text into words, as a shell does.
 std::vector<std::string> splitWords(llvm::StringRef Text);
 
-
-
 } // namespace cudatidy::nvcc
 
 #endif // CUDATIDY_NVCC_COMMANDLINE_H

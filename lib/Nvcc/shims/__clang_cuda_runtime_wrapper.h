@@ -11,6 +11,8 @@
 
 #include <cuda_tidy/builtin_variables.h>
 
+// Clang's guard: its intrinsics lag behind the toolkit's, which follow below.
+#define __CLANG_CUDA_INTRINSICS_H__
 #define __CUDA_TIDY_IN_CLANG_WRAPPER__
 #include_next <__clang_cuda_runtime_wrapper.h>
 #undef __CUDA_TIDY_IN_CLANG_WRAPPER__
@@ -23,6 +25,7 @@
 #include <time.h>
 
 #include <cuda_tidy/host_math.h>
+#include <cuda_tidy/intrinsics.h>
 
 // NVIDIA's libraries must know that the compiler is Clang, or they use nvcc's
 // builtins. So they decide first, and then the project is told that it is nvcc.

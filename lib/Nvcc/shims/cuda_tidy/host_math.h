@@ -19,6 +19,8 @@ __CUDA_TIDY_MIXED_MIN_MAX(float, double);
 #undef __CUDA_TIDY_MIXED_MIN_MAX
 #undef __CUDA_TIDY_MIN_MAX
 
+__host__ void sincos(float, float *, float *);
+
 __host__ unsigned umin(unsigned, unsigned);
 __host__ unsigned umax(unsigned, unsigned);
 __host__ long long llmin(long long, long long);
