@@ -16,6 +16,8 @@ std::string countOfBytes(uint64_t Count) {
 
 void report(Machine &M, const CudaCall &Call, const Variable *Symbol,
             bool Overruns, const Twine &Message) {
+  if (Overruns && M.path() && M.path()->Repeats)
+    return;
   // A wrapper's caller that names the symbol also gives its size.
   Draft D = draftMisuse(M.Out.P,
                         {Rule::SymbolCopyBounds, Call.At,

@@ -66,7 +66,7 @@ private:
     return any_of(Siblings, [&](const Access &Other) {
       const Event &Made = R.T.Events[Other.Allocation];
       return Other.InStruct && Other.Allocation != 0 && !isForeign(Other) &&
-             placeOf(Made.At) == placeOf(R.T.Events[Use.Allocation].At) &&
+
              R.resetBetween(Other.Allocation, *Made.Under, Use.When) == 0;
     });
   }
@@ -118,10 +118,10 @@ private:
       R.tell(D, Reset, "its context is destroyed here");
     } else {
       R.tellContext(D, Use.Allocation, *R.T.Events[Use.Allocation].Under);
-      if (R.T.of(Use).Under->Bound)
-        R.tellContext(D, Use.When, *R.T.of(Use).Under);
     }
-    R.tell(D, Use.When, "it is used here");
+    R.tellCulprit(D, Use.When);
+    if (Reset == 0 && R.T.of(Use).Under->Bound)
+      R.tellContext(D, Use.When, *R.T.of(Use).Under);
     R.Out.add(std::move(D));
   }
 

@@ -38,7 +38,8 @@ private:
     const Access *Found = nullptr;
     for (const Access *A : All) {
       // An address that was handed out may be written through, unseen.
-      bool MayWrite = (A->How & (Overwrites | Updates)) != 0 || A->How == 0;
+      bool MayWrite =
+          (A->How & (Overwrites | Updates | Escapes)) != 0 || A->How == 0;
       bool CountsOn = A->By == Access::Kernel && Read.By == Access::Kernel &&
                       (A->How & Reads) != 0 && A->InKernel == Read.InKernel;
       if (!MayWrite || CountsOn || R.Order.hostBefore(Read.When, A->When))
@@ -46,7 +47,8 @@ private:
       if (R.sameInstance(*A, Read) != Answer::No && resetAfter(*A, Read) == 0)
         return nullptr;
       bool Meant = A->By == Access::Kernel
-                       ? Read.By != Access::Kernel && A->How != 0
+                       ? Read.By != Access::Kernel &&
+                             (A->How & (Overwrites | Updates)) != 0
                        : (A->How & Overwrites) != 0;
       if (Meant && A->When < Read.When &&
           overlap(A->Part, Read.Part) != Answer::No &&
@@ -86,9 +88,11 @@ private:
       R.tell(D, Reset, "the instance is discarded here");
     } else {
       R.tellContext(D, Write.When, *Write.Instance);
-      R.tellContext(D, Read.When, *Read.Instance);
     }
-    R.tellAccess(D, Read, "reads", "another instance");
+    R.tellCulprit(D, Read.When);
+    if (Reset == 0)
+      R.tellContext(D, Read.When, *Read.Instance);
+    D.note(Read.InKernel, "the device code reads it here");
     R.Out.add(std::move(D));
   }
 

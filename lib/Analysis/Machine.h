@@ -74,6 +74,7 @@ public:
   /// The value itself, unless it is a choice.
   llvm::ArrayRef<Value> alternatives(const Value &V) const;
   const Contents &contents(ObjectId Id) const;
+  const Path *path() const { return Now.On; }
 
   Reporter &Out;
 

@@ -73,7 +73,9 @@ private:
     State Leaving = M.Now;
     Leaving.On = M.make(assume(M.Now.On, Condition, false));
     M.merge(Left, std::move(Leaving));
-    M.Now.On = M.make(assume(M.Now.On, Condition, true));
+    Path Staying = assume(M.Now.On, Condition, true);
+    Staying.Repeats |= Undecided > 1;
+    M.Now.On = M.make(Staying);
     return true;
   }
 

@@ -21,7 +21,8 @@ Path assume(const Path *Before, const Value &Test, bool Holds) {
           Condition.Name,
           Holds != Condition.has(Value::Negated),
           Before && Before->Generic,
-          (Before && Before->Contended) || Condition.has(Value::Contended)};
+          (Before && Before->Contended) || Condition.has(Value::Contended),
+          Before && Before->Repeats};
 }
 
 std::optional<bool> decide(const Path *On, const Value &V) {

@@ -19,6 +19,8 @@ struct Path {
   bool Generic = false;
   /// It depends on a test such as "was this the last owner?".
   bool Contended = false;
+  /// It takes a loop of unknown length to run more than once.
+  bool Repeats = false;
 };
 
 /// The step that assumes an outcome of a value's test against zero.

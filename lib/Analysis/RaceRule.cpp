@@ -21,9 +21,11 @@ class RaceCheck {
 public:
   RaceCheck(Run &R, const Variable &Symbol, AccessList All)
       : R(R), Symbol(Symbol), All(All), Name(quoted(Symbol.Name)) {
-    for (const Access *A : All)
+    for (const Access *A : All) {
       if (isOverwrite(*A))
         Writes.push_back(A);
+      Evolves |= (A->How & Updates) != 0;
+    }
   }
 
   void run() {
@@ -115,6 +117,7 @@ private:
                          " has read the old value, because nothing orders "
                          "their streams; use one stream, or make the second "
                          "wait for an event");
+    R.tellCulprit(D, Write.When);
     R.tellStream(D, Write.When);
     R.tellAccess(D, Read, "reads", Name);
     R.tellStream(D, Read.When);
@@ -125,7 +128,7 @@ private:
     if (Intruder.When == Write.When || Intruder.When == Read.When ||
         overlap(Intruder.Part, Write.Part) != Answer::Yes ||
         overlap(Intruder.Part, Read.Part) == Answer::No ||
-        (Intruder.Fingerprint == Write.Fingerprint &&
+        (!Evolves && Intruder.Fingerprint == Write.Fingerprint &&
          Intruder.Part.Offset == Write.Part.Offset) ||
         // What a kernel leaves for another is scratch, whose use is not known.
         (Intruder.By == Access::Kernel && Read.By == Access::Kernel &&
@@ -176,11 +179,11 @@ private:
       if (Why == Gap::Streams)
         R.tellStream(D, A.When);
     };
-    R.tell(D, Intruder.When, "the overwrite comes from here");
+    R.tellCulprit(D, Intruder.When);
     Details(Intruder);
     R.tellAccess(D, Write,
-                 Symbol.Facts.Lives == Space::Texture ? "binds" : "sets",
-                 "the value that is needed");
+                 Symbol.Facts.Lives == Space::Texture ? "binds" : "writes",
+                 Name);
     R.tellLocks(D, Write.When);
     R.tellAccess(D, Read, "reads", Name);
     Details(Read);
@@ -192,6 +195,8 @@ private:
   AccessList All;
   const std::string Name;
   std::vector<const Access *> Writes;
+  /// Kernels change it, so writing the first value again undoes their work.
+  bool Evolves = false;
   DenseSet<Place> Reported;
 };
 

@@ -26,25 +26,34 @@ Draft::Draft(const Program &P, Rule Kind, Place Where, StringRef Subject,
   note(P.macroBody(Where), "expanded from macro here");
 }
 
-void Draft::note(Place Where, const Twine &Text, unsigned Thread) {
+void Draft::note(Place Where, const Twine &Text,
+                 std::optional<ThreadId> Thread) {
   if (Where == 0)
     return;
   Note New;
   New.Where = P.locate(Where);
   New.Message = Text.str();
-  New.Thread = Thread;
+  if (Thread && !is_contained(Threads, *Thread))
+    Threads.push_back(*Thread);
+  New.Thread = Thread ? find(Threads, *Thread) - Threads.begin() + 1 : 0;
+  // The call of a thread's function is where the thread starts.
   if (none_of(Result.Notes, [&](const Note &Old) {
-        return Old.Where == New.Where && Old.Message == New.Message;
+        return Old.Where == New.Where && Old.Thread == New.Thread &&
+               (Old.Message == New.Message ||
+                StringRef(New.Message).ends_with("called from here"));
       }))
     Result.Notes.push_back(std::move(New));
 }
 
-void Draft::note(const Step *At, const Twine &Text, unsigned Thread) {
-  note(placeOf(At), Text, Thread);
-  noteCallers(At, nullptr, Thread);
+Finding Draft::finish() {
+  for (Note &N : Result.Notes)
+    if (Threads.size() > 1 && N.Thread != 0)
+      N.Message = ("thread " + Twine(N.Thread) + ": " + N.Message).str();
+  return std::move(Result);
 }
 
-void Draft::noteCallers(const Step *At, const Step *Top, unsigned Thread) {
+void Draft::noteCallers(const Step *At, const Step *Top,
+                        std::optional<ThreadId> Thread) {
   unsigned Left = Top ? 8 : 3;
   for (; At && At != Top && At->Caller && At->Caller != Top && Left != 0;
        At = At->Caller) {
@@ -58,9 +67,9 @@ void Draft::noteCallers(const Step *At, const Step *Top, unsigned Thread) {
 }
 
 void Reporter::add(Draft D) {
-  Finding &F = D.Result;
+  Finding F = D.finish();
   if (!F.Where.File.empty())
-    Findings.try_emplace({spotOf(F.Where), F.Kind, F.Subject}, std::move(F));
+    Findings.try_emplace(Key(spotOf(F.Where), F.Kind, F.Subject), F);
 }
 
 void Reporter::addGuess(Draft D) {

@@ -21,17 +21,22 @@ public:
   Draft(const Program &P, Rule Kind, Place Where, llvm::StringRef Subject,
         const llvm::Twine &Message);
 
-  void note(Place Where, const llvm::Twine &Text, unsigned Thread = 0);
-  /// A note, and the calls that led there.
-  void note(const Step *At, const llvm::Twine &Text, unsigned Thread = 0);
+  void note(Place Where, const llvm::Twine &Text,
+            std::optional<ThreadId> Thread = std::nullopt);
+
   /// The calls that led to At from Top, or from a few frames up.
   void noteCallers(const Step *At, const Step *Top = nullptr,
-                   unsigned Thread = 0);
+                   std::optional<ThreadId> Thread = std::nullopt);
+
+  /// The finding, with each note's thread named if there are several.
+  Finding finish();
 
   Finding Result;
 
 private:
   const Program &P;
+  /// In the order of their first notes.
+  llvm::SmallVector<ThreadId, 2> Threads;
 };
 
 class Reporter {

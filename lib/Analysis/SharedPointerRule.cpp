@@ -28,6 +28,14 @@ private:
   ThreadId threadOf(const Access &A) const { return R.T.of(A).Thread; }
   bool isFree(const Access &A) const { return R.T.of(A).Is == Event::Free; }
   static bool overwrites(const Access &A) { return (A.How & Overwrites) != 0; }
+  static bool changes(const Access &A) {
+    return (A.How & (Overwrites | Updates)) != 0;
+  }
+  /// Any number of kernels may update one place together.
+  static bool conflict(const Access &A, const Access &B) {
+    return A.How != 0 && B.How != 0 &&
+           (overwrites(A) || overwrites(B) || changes(A) != changes(B));
+  }
   static std::string nameOf(const Access &A, const Access &B) {
     return quoted(A.Text.empty() ? B.Text : A.Text, "a device pointer");
   }
@@ -58,8 +66,7 @@ private:
     }
     const Event &Earlier = R.T.of(First);
     const Event &Later = R.T.of(Second);
-    if (First.How == 0 || Second.How == 0 ||
-        !(overwrites(First) || overwrites(Second)) || !collide(First, Second) ||
+    if (!conflict(First, Second) || !collide(First, Second) ||
         mayBeOrdered(Earlier.Queue, Later.Queue) ||
         R.Order.doneBefore(First.When, Second.When) ||
         (First.By == Access::Copy && overwrites(First) && overwrites(Second) &&
@@ -67,9 +74,7 @@ private:
         (R.Order.concurrent(First.When, Second.When) &&
          areExclusive(First, Second, /*Ordered=*/true)))
       return;
-    auto Verb = [](const Access &A) {
-      return overwrites(A) ? "writes" : "reads";
-    };
+    auto Verb = [](const Access &A) { return changes(A) ? "writes" : "reads"; };
     std::string Name = nameOf(Second, First);
     report(
         Second, First,
@@ -79,11 +84,12 @@ private:
             " it on a stream that nothing orders with this one; synchronise "
             "that stream before handing the pointer over, or wait for an event",
         [&](Draft &D) {
-          for (const Access *A : {&First, &Second}) {
-            R.tellAccess(D, *A, Verb(*A), "the memory");
-            R.tellLocks(D, A->When);
-            R.tellStream(D, A->When);
-          }
+          R.tellAccess(D, First, Verb(First), "the memory");
+          R.tellLocks(D, First.When);
+          R.tellStream(D, First.When);
+          R.tellCulprit(D, Second.When);
+          R.tellLocks(D, Second.When);
+          R.tellStream(D, Second.When);
         });
   }
 
@@ -104,7 +110,7 @@ private:
             " uses it; wait for that thread first, or hold one lock over the "
             "use and the free",
         [&](Draft &D) {
-          R.tell(D, Free.When, "it is freed here");
+          R.tellCulprit(D, Free.When);
           R.tellLocks(D, Free.When);
           R.tellAccess(D, Use, "uses", "the memory");
           R.tellLocks(D, Use.When);
@@ -136,9 +142,9 @@ private:
                  " between another thread's write and read of it; give each "
                  "thread its own buffer, or hold one lock over both",
              [&](Draft &D) {
-               R.tell(D, Intruder->When, "the overwrite comes from here");
+               R.tellCulprit(D, Intruder->When);
                R.tellLocks(D, Intruder->When);
-               R.tellAccess(D, *Write, "writes", "the value that is needed");
+               R.tellAccess(D, *Write, "writes", "the memory");
                R.tellAccess(D, Read, "reads", "the memory");
                R.tellLocks(D, Read.When);
              });

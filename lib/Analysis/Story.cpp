@@ -30,9 +30,11 @@ void Run::tell(Draft &D, EventId Id, const Twine &What) const {
                " on several threads",
            E.Thread);
   else
-    D.note(placeOf(T.Events[Thread.StartedBy].At), "a thread starts here",
+    D.note(placeOf(T.Events[Thread.StartedBy].At), "the thread starts here",
            E.Thread);
-  D.note(E.At, What, E.Thread);
+  if (!What.str().empty())
+    D.note(placeOf(E.At), What, E.Thread);
+  D.noteCallers(E.At, nullptr, E.Thread);
 }
 
 void Run::tellAccess(Draft &D, const Access &A, StringRef Verb,
@@ -86,11 +88,11 @@ void Run::tellContext(Draft &D, EventId Id, const Context &C) const {
   if (Model == ContextModel::PerThread)
     return;
   if (C.ChosenAt)
-    D.note(C.ChosenAt, describe(C) + " is made current here", E.Thread);
+    D.note(placeOf(C.ChosenAt), describe(C) + " is made current here",
+           E.Thread);
   else if (Start)
     D.note(placeOf(Start),
-           "a new thread starts on device 0, whatever its parent chose",
-           E.Thread);
+           "a new thread is on device 0, whatever its parent chose", E.Thread);
   else
     D.note(placeOf(E.At), "no device has been chosen yet, so this is device 0",
            E.Thread);

@@ -43,6 +43,8 @@ public:
   // Story.cpp
   /// Adds the notes on one event: the thread's start, then the event itself.
   void tell(Draft &D, EventId Id, const llvm::Twine &What) const;
+  /// The same for the event at which the finding stands.
+  void tellCulprit(Draft &D, EventId Id) const { tell(D, Id, ""); }
   void tellLocks(Draft &D, EventId Id) const;
   void tellStream(Draft &D, EventId Id) const;
   void tellContext(Draft &D, EventId Id, const Context &C) const;

@@ -27,7 +27,7 @@ DenseMap<const Variable *, DeviceUse> findDeviceUses(const Program &P) {
   for (const Routine &R : P.Routines) {
     for (const SymbolUse &Use : R.Facts.Uses)
       Uses[R.Owner.Globals[Use.Symbol]].Written |=
-          (Use.How & (Overwrites | Updates)) != 0;
+          (Use.How & (Overwrites | Updates | Escapes)) != 0;
     if (R.hasCode() || R.Callers.empty() || !R.Facts.HasDeviceBody)
       continue;
     for (const KernelUse &U : P.symbolsUsedBy(R))

@@ -31,12 +31,14 @@ enum Access : uint8_t {
   Reads = 1,
   /// Stores a value that it computed.
   Overwrites = 2,
-  /// Accumulates, raises a flag, or lets the address escape.
+  /// Accumulates or raises a flag, as many threads may do at once.
   Updates = 4,
   /// Where it touches depends on the kernel's other arguments.
   PlacedByArguments = 8,
   /// Only one of several alternatives touches it.
   InAlternative = 16,
+  /// The address goes where it is not followed, so it may be written.
+  Escapes = 32,
 };
 
 struct SymbolUse {

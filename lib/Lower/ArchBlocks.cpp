@@ -157,18 +157,27 @@ public:
   }
 
 private:
+  /// The only symbol of a name, or else the one in the nearest enclosing scope.
+  GlobalId pick(ArrayRef<GlobalId> Named, const DeclContext *Scope) const {
+    for (; Scope && Named.size() > 1; Scope = Scope->getParent())
+      for (GlobalId Candidate : Named)
+        if (Unit.GlobalDecls[Candidate]->getDeclContext()->Equals(Scope))
+          return Candidate;
+    return Named.size() == 1 ? Named[0] : 0;
+  }
+
   void add(FunctionId Id, StringRef Name, SourceLocation Loc) {
     Function &Out = Unit.Facts.Functions[Id];
     llvm::append_range(Out.DeviceCallees, Functions.lookup(Name));
-    SmallVector<GlobalId, 1> Named = Symbols.lookup(Name);
-    if (Named.size() != 1 || llvm::any_of(Out.Uses, [&](const SymbolUse &Use) {
-          return Use.Symbol == Named[0];
+    GlobalId Symbol = pick(Symbols.lookup(Name), Unit.FunctionDecls[Id]);
+    if (Symbol == 0 || llvm::any_of(Out.Uses, [&](const SymbolUse &Use) {
+          return Use.Symbol == Symbol;
         }))
       return;
-    bool Writable = Unit.Facts.Globals[Named[0]].Lives == Space::Device;
+    bool Writable = Unit.Facts.Globals[Symbol].Lives == Space::Device;
     Out.Uses.push_back(
-        {Named[0], Unit.site(Loc, Id),
-         static_cast<uint8_t>(Writable ? Reads | Updates : Reads)});
+        {Symbol, Unit.site(Loc, Id),
+         static_cast<uint8_t>(Writable ? Reads | Escapes : Reads)});
   }
 
   UnitBuilder &Unit;

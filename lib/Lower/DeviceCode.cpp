@@ -18,9 +18,11 @@ struct Touch {
   int64_t Offset = 0;
   /// 0 once the part is not known.
   int64_t Size = 0;
+  /// An update that is not atomic, which two kernels cannot share.
+  bool Modifies = false;
 };
 
-constexpr uint8_t Escapes = Reads | Updates | PlacedByArguments;
+constexpr uint8_t HandedOn = Reads | Escapes | PlacedByArguments;
 
 class Summariser {
 public:
@@ -122,7 +124,8 @@ private:
       index(Sum->getLHS(), Sum->getRHS(), T);
     else if (Param && Param->getDeclContext() == F)
       Params[Param->getFunctionScopeIndex()] |=
-          T.How | (T.Offset != 0 ? PlacedByArguments : 0);
+          T.How | (T.Modifies ? Overwrites : 0) |
+          (T.Offset != 0 ? PlacedByArguments : 0);
     else if (E->isGLValue())
       touch(E, whole(E, Reads));
     else
@@ -181,14 +184,14 @@ private:
   }
 
   Touch whole(const Expr *E, uint8_t How) const {
-    return {How, 0, sizeOf(Context, E->getType())};
+    return {How, 0, sizeOf(Context, E->getType()), How == (Reads | Updates)};
   }
 
   void pass(const Expr *Argument, bool Atomically) {
     QualType T = Argument->getType();
     if (Argument->isGLValue())
       touch(Argument,
-            whole(Argument, T.isConstQualified() ? uint8_t(Reads) : Escapes));
+            whole(Argument, T.isConstQualified() ? uint8_t(Reads) : HandedOn));
     else if (!T->isPointerType())
       later(Argument);
     else if (Atomically)
@@ -197,7 +200,7 @@ private:
     else
       through(Argument, {T->getPointeeType().isConstQualified()
                              ? uint8_t(Reads | PlacedByArguments)
-                             : Escapes});
+                             : HandedOn});
   }
 
   void visitCall(const CallExpr *Call) {
@@ -253,7 +256,7 @@ private:
     } else if (Cast && Cast->getCastKind() == CK_LValueToRValue) {
       touch(Cast->getSubExpr(), whole(Cast, Reads));
     } else if (const auto *Ref = dyn_cast<DeclRefExpr>(S)) {
-      name(Ref, {Escapes});
+      name(Ref, {HandedOn});
     } else if (const auto *Call = dyn_cast<CallExpr>(S)) {
       visitCall(Call);
     } else if (const auto *Construction = dyn_cast<CXXConstructExpr>(S)) {

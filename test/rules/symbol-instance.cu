@@ -1,0 +1,204 @@
+// RUN: %check-tool
+// RUN: %check-plugin
+
+#include "Inputs/scenario.cuh"
+#include <cuda.h>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#define UPLOAD cudaMemcpyToSymbol(value, &host, 4)
+#define LAUNCH reader<<<1, 1>>>(nullptr)
+int host;
+
+namespace otherDevice {
+SYMBOL_AND_READER
+void run() {
+  cudaSetDevice(0);
+  UPLOAD;
+  for (int device = 0; device < 2; ++device) {
+    cudaSetDevice(device);
+    // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: kernel 'otherDevice::reader' reads 'otherDevice::value' on device 1, but it was only written on device 0, and each device has its own instance{{.*}}[cuda-symbol-instance]
+    LAUNCH;
+  }
+}
+}
+
+namespace everyDevice {
+SYMBOL_AND_READER
+void run(int count, int chosen) {
+  for (int device = 0; device < count; ++device) {
+    cudaSetDevice(device);
+    UPLOAD;
+  }
+  for (int device : {0, 5, chosen}) {
+    cudaSetDevice(device);
+    LAUNCH;
+  }
+}
+}
+
+namespace workerNeverSelects {
+SYMBOL_AND_READER
+void run(int chosen) {
+  cudaSetDevice(chosen);
+  UPLOAD;
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}} on device 0, but it was only written on a device chosen at run time{{.*}}[cuda-symbol-instance]
+  std::thread([] { LAUNCH; }).join();
+}
+}
+
+namespace workerInheritsTheDevice {
+SYMBOL_AND_READER
+void run(int chosen) {
+  cudaSetDevice(chosen);
+  UPLOAD;
+  int current;
+  cudaGetDevice(&current);
+  std::thread([=] { cudaSetDevice(current); LAUNCH; }).join();
+}
+}
+
+namespace processWideFlag {
+SYMBOL_AND_READER
+std::mutex mutex;
+void work(int device) {
+  static bool uploaded = false;
+  cudaSetDevice(device);
+  {
+    std::lock_guard<std::mutex> guard(mutex);
+    if (!uploaded)
+      UPLOAD;
+    uploaded = true;
+  }
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-instance]
+  LAUNCH;
+}
+void run() { std::thread a(work, 0), b(work, 1); a.join(); b.join(); }
+}
+
+namespace flagForEachDevice {
+SYMBOL_AND_READER
+void work(int device) {
+  static bool uploaded[16];
+  static thread_local bool selected = false;
+  if (!selected)
+    cudaSetDevice(device);
+  selected = true;
+  if (!uploaded[device])
+    UPLOAD;
+  uploaded[device] = true;
+  LAUNCH;
+}
+void run(int other) { std::thread a(work, 0), b(work, 1), c(work, other); a.join(); b.join(); c.join(); }
+}
+
+class DeviceGuard {
+public:
+  explicit DeviceGuard(int device) {
+    cudaGetDevice(&previous);
+    if (previous != device)
+      cudaSetDevice(device);
+  }
+  ~DeviceGuard() { cudaSetDevice(previous); }
+
+private:
+  int previous;
+};
+
+namespace guardEndsEarly {
+SYMBOL_AND_READER
+void run() {
+  cudaSetDevice(0);
+  { DeviceGuard guard(1); UPLOAD; }
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-instance]
+  LAUNCH;
+  DeviceGuard guard(1);
+  LAUNCH;
+}
+}
+
+namespace afterAReset {
+SYMBOL_AND_READER
+void run() {
+  UPLOAD;
+  LAUNCH;
+  cudaDeviceReset();
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}} after cudaDeviceReset has discarded the value that was written{{.*}}[cuda-symbol-instance]
+  LAUNCH;
+  UPLOAD;
+  LAUNCH;
+}
+}
+
+namespace resetOnlyOnFailure {
+SYMBOL_AND_READER
+void run(bool failed, bool other) {
+  cudaSetDevice(0);
+  UPLOAD;
+  if (failed)
+    cudaDeviceReset();
+  if (!failed)
+    LAUNCH;
+  cudaSetDevice(1);
+  cudaDeviceReset();
+  cudaSetDevice(0);
+  if (other)
+    LAUNCH;
+}
+}
+
+namespace driverContexts {
+SYMBOL_AND_READER
+void run(CUdevice device) {
+  CUcontext first, second;
+#if CUDA_VERSION >= 13000
+#define PARAMETERS nullptr,
+#else
+#define PARAMETERS
+#endif
+  cuCtxCreate(&first, PARAMETERS 0, device);
+  UPLOAD;
+  cuCtxCreate(&second, PARAMETERS 0, device);
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}} in another context than the one where it was written{{.*}}[cuda-symbol-instance]
+  LAUNCH;
+  cuCtxPopCurrent(&second);
+  LAUNCH;
+}
+}
+
+namespace readBackFromTheWrongDevice {
+__device__ int result;
+__global__ void compute(int x) { result = x; }
+void run() {
+  cudaSetDevice(1);
+  compute<<<1, 1>>>(3);
+  cudaSetDevice(0);
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: cudaMemcpyFromSymbol reads{{.*}}[cuda-symbol-instance]
+  cudaMemcpyFromSymbol(&host, result, 4);
+}
+}
+
+namespace setByAKernel {
+__device__ int value;
+__global__ void set(int x) { value = x; }
+__global__ void reader(int *out) { *out = value; }
+void run() {
+  cudaSetDevice(0);
+  UPLOAD;
+  cudaSetDevice(1);
+  set<<<1, 1>>>(1);
+  LAUNCH;
+}
+}
+
+namespace uploadedByCodeOutOfSight {
+SYMBOL_AND_READER
+void initialiseCurrentDevice() { UPLOAD; }
+void run() {
+  cudaSetDevice(0);
+  UPLOAD;
+  cudaSetDevice(1);
+  LAUNCH;
+}
+}
