@@ -97,7 +97,6 @@ void Machine::lock(const Value &Mutex, bool Shared, const Step *At) {
     waitUntil([&] { return Releases.contains(Gate->TakenAt); });
     follow(Releases.lookup(Gate->TakenAt));
   }
-  yield();
   New.TakenAt = record({.Is = Event::Lock, .At = At});
   New.Before = Now.Locks;
   Now.Locks = make(New);

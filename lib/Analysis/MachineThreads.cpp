@@ -131,7 +131,7 @@ Value Machine::spawn(const Value &Body, bool Pooled, const Step *At,
 
   // A pool's thread is wherever its last task left it.
   const Context *Under = make(Context{});
-  if (Pooled && Now.Current->From != Context::Default)
+  if (Pooled && isSameContext(*Now.Current, *Under) != Answer::Yes)
     Under = lostContext(fresh().Name);
   Thread &T = startThread(
       At, Under, [this, Body, &From] { callClosure(Body, nullptr, From); });
@@ -175,8 +175,10 @@ void Machine::runTeam(const Value &Body, const Value &Size, bool OpenMP,
   bool Complete = Wanted == Crew.Members;
   auto MemberNumber = [&](unsigned Number) {
     bool Generic = !Complete && Number + 1 == Crew.Members;
-    return Membership{&Crew, Number,
-                      Generic ? fresh(Value::Generic) : Value::integer(Number)};
+    return Membership{
+        &Crew, Number,
+        Generic ? fresh(Value::Generic | (Number == 0 ? 0 : Value::NonZero))
+                : Value::integer(Number)};
   };
 
   Thread &Master = *Self;
