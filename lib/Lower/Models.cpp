@@ -2,6 +2,7 @@
 
 #include "Lower/Models.h"
 #include "Api/Api.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
