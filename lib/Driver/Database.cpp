@@ -48,22 +48,30 @@ static std::string findSourceRoot(const Database &DB, StringRef CMakeCache) {
   if (StringRef Home = Rest.split('\n').first.rtrim();
       sys::fs::is_directory(Home))
     return Home.str();
-  // Otherwise it is the deepest folder that holds the database and most files.
-  StringRef Root = DB.Folder;
-  auto HoldsMost = [&] {
+  auto HoldsMost = [&](StringRef Folder) {
     size_t Held = count_if(DB.Commands, [&](const nvcc::BuildCommand &C) {
-      return isUnder(Root, C.File);
+      return isUnder(Folder, C.File);
     });
     return 2 * Held >= DB.Commands.size();
   };
-  if (!HoldsMost())
+  if (HoldsMost(DB.Folder))
+    return DB.Folder;
+
+  // Climb from the sources. The top is the highest folder that looks like a
+  // project's, or else the one that holds both them and the build folder.
+  StringRef Root = sys::path::parent_path(DB.Commands.front().File);
+  while (!HoldsMost(Root))
     Root = sys::path::parent_path(Root);
-  if (HoldsMost())
-    return Root.str();
-  // The build is elsewhere. Take the folder that the sources have in common.
-  Root = sys::path::parent_path(DB.Commands.front().File);
-  while (!HoldsMost())
-    Root = sys::path::parent_path(Root);
+  StringRef Above = sys::path::parent_path(DB.Folder), Marked;
+  for (StringRef Folder = Root;
+       !Folder.empty() && !isUnder(Folder, sys::path::parent_path(Above));
+       Folder = sys::path::parent_path(Folder))
+    if (holdsAny(Folder, {".git", "CMakeLists.txt", "Makefile", "meson.build"}))
+      Marked = Folder;
+  if (!Marked.empty())
+    Root = Marked;
+  else if (isUnder(Above, Root))
+    Root = Above;
   return Root.str();
 }
 
@@ -128,6 +136,12 @@ Error walk(StringRef Folder, function_ref<bool(StringRef)> Enter,
         return E;
   }
   return EC ? createFileError(Folder, EC) : Error::success();
+}
+
+bool holdsAny(StringRef Folder, ArrayRef<StringRef> Names) {
+  return any_of(Names, [&](StringRef Name) {
+    return sys::fs::exists(Folder + "/" + Name);
+  });
 }
 
 bool isUnder(StringRef Folder, StringRef Path) {

@@ -27,6 +27,8 @@ llvm::Error walk(llvm::StringRef Folder,
                  llvm::function_ref<bool(llvm::StringRef)> Enter,
                  llvm::function_ref<void(llvm::StringRef)> Visit);
 
+bool holdsAny(llvm::StringRef Folder, llvm::ArrayRef<llvm::StringRef> Names);
+
 /// Whether Path is Folder or lies under it, going by their spelling.
 bool isUnder(llvm::StringRef Folder, llvm::StringRef Path);
 

@@ -20,17 +20,21 @@ bool isCuda(StringRef File) {
 /// A file to check, and whether the user named it rather than its folder.
 using FileList = std::map<std::string, bool>;
 
-Expected<FileList> listFiles(ArrayRef<std::string> Paths) {
+Expected<FileList> listFiles(ArrayRef<std::string> Paths,
+                             bool WithVendored = true) {
   FileList Files;
-  auto IsNoBuildFolder = [](StringRef Folder) {
-    return !Folder.ends_with("/CMakeFiles") &&
-           !(sys::fs::exists(Folder + "/CMakeCache.txt") &&
-             !sys::fs::exists(Folder + "/CMakeLists.txt"));
+  auto Enter = [&](StringRef Folder) {
+    bool IsBuild = Folder.ends_with("/CMakeFiles") ||
+                   (holdsAny(Folder, {"CMakeCache.txt"}) &&
+                    !holdsAny(Folder, {"CMakeLists.txt"}));
+    return !IsBuild &&
+           (WithVendored || !holdsAny(Folder, {".git", "COPYING", "LICENSE",
+                                               "LICENSE.md", "LICENSE.txt"}));
   };
   for (const std::string &Path : Paths) {
     if (!sys::fs::is_directory(Path))
       Files[Path] = true;
-    else if (Error E = walk(Path, IsNoBuildFolder, [&](StringRef File) {
+    else if (Error E = walk(Path, Enter, [&](StringRef File) {
                if (nvcc::languageOf(File))
                  Files.emplace(File, false);
              }))
@@ -106,8 +110,10 @@ Expected<std::vector<Source>> fromDatabase(const Database &DB,
         Sources.push_back({Command, From});
     }
 
+  // A vendored library may bring thousands of tests that are never built.
   Expected<FileList> Files =
-      listFiles(Paths.empty() ? ArrayRef(DB.SourceRoot) : Paths);
+      listFiles(Paths.empty() ? ArrayRef(DB.SourceRoot) : Paths,
+                /*WithVendored=*/!ListsCuda);
   if (!Files)
     return Files.takeError();
   for (const auto &[File, Named] : *Files)

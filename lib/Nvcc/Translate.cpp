@@ -40,6 +40,12 @@ Compiler identifyCompiler(const BuildCommand &Command) {
     if (Name.contains("++"))
       Result.Forces = Language::Cxx;
   }
+  // A launcher that the database does not show, such as Kokkos's, may hand a
+  // host compiler's command to nvcc. No host compiler takes this option.
+  if (!IsClang && any_of(Command.Arguments, [](StringRef Word) {
+        return Word.starts_with("-arch=sm_");
+      }))
+    return {Syntax::Nvcc, "", Language::Cuda};
   // Any other program that compiles CUDA is a script around nvcc.
   if (!IsClang && languageOf(Command.File) == Language::Cuda)
     Result.Speaks = Syntax::Nvcc;

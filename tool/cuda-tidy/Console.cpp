@@ -84,6 +84,10 @@ void explainCoverage(ArrayRef<SourceFile> Files, const Options &Opts) {
                                                    : "skipped, with ") +
                      counted(File.ErrorCount, "error")});
   }
+  noteFiles(
+      Files, Opts,
+      [](const SourceFile &F) { return F.Covered == Coverage::NotBuilt; },
+      "skipped, being outside the build and not compiling with inferred flags");
   if (Opts.Quiet)
     return;
   noteFiles(
@@ -92,10 +96,6 @@ void explainCoverage(ArrayRef<SourceFile> Files, const Options &Opts) {
         return F.From >= Origin::Inferred && F.Covered < Coverage::NotBuilt;
       },
       "not in the compile database, checked with inferred flags");
-  noteFiles(
-      Files, Opts,
-      [](const SourceFile &F) { return F.Covered == Coverage::NotBuilt; },
-      "skipped, being outside the build and not compiling with inferred flags");
   noteFiles(
       Files, Opts,
       [](const SourceFile &F) { return F.Covered == Coverage::Included; },

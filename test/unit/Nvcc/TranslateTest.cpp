@@ -130,6 +130,7 @@ TEST_F(Translate, ChoosesTheLanguage) {
   EXPECT_EQ(of("nvcc", "a.cpp").Lang, Language::Cxx);
   EXPECT_EQ(of("nvcc -x cu", "a.cpp").Lang, Language::Cuda);
   EXPECT_EQ(of("nvcc_wrapper", "a.cpp").Lang, Language::Cuda);
+  EXPECT_EQ(of("c++ -arch=sm_80", "a.cpp").Lang, Language::Cuda);
   EXPECT_EQ(of("gcc", "a.c").Lang, Language::C);
   EXPECT_EQ(of("g++", "a.c").Lang, Language::Cxx);
   EXPECT_THAT(of("nvcc -std=c++17", "a.c").Dialect, IsEmpty());
