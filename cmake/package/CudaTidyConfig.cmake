@@ -29,7 +29,9 @@ function(_cuda_tidy_import_targets)
     add_library(CudaTidy::runtime SHARED IMPORTED)
     set_target_properties(CudaTidy::runtime PROPERTIES
       IMPORTED_LOCATION "${prefix}/lib/libcudatidy_rt.so"
-      INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include")
+      INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include"
+      # A program need not call the library to be checked by it.
+      INTERFACE_LINK_OPTIONS "$<HOST_LINK:LINKER:--no-as-needed>")
   endif()
 endfunction()
 
