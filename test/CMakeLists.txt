@@ -1,5 +1,6 @@
 include(UnitTests)
 add_subdirectory(unit)
+include(fuzz/AddTests.cmake)
 
 find_package(CUDAToolkit REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -44,7 +44,7 @@ std::optional<nvcc::BuildCommand> readFindCudaScript(StringRef Path) {
   Command.File = nvcc::absolutePath(Command.Directory, Source.front());
 
   std::string Configuration = Name.rsplit('.').second.upper();
-  for (auto [Prefix, List] :
+  for (const auto &[Prefix, List] :
        std::initializer_list<std::pair<StringRef, std::string>>{
            {"", "cuda_language_flag"},
            {"", "nvcc_flags"},

@@ -89,8 +89,10 @@ struct Reader {
       if (Error)
         return;
       unsigned Length = 0;
+      // LLVM shifts out of range on a number that is padded beyond ten bytes.
       Item = static_cast<T>(llvm::decodeSLEB128(Rest.bytes_begin(), &Length,
-                                                Rest.bytes_end(), &Error));
+                                                Rest.take_front(10).bytes_end(),
+                                                &Error));
       Rest = Rest.substr(Length);
     } else {
       std::apply([&](auto &...Field) { (read(Field), ...); }, fields(Item));

@@ -1,0 +1,35 @@
+# The fuzzers are a project of their own, because libFuzzer needs Clang and the
+# sanitizers need every library compiled once more. AddTests.cmake builds it.
+cmake_minimum_required(VERSION 3.22)
+project(CudaTidyFuzzers VERSION 0 LANGUAGES C CXX)
+
+get_filename_component(root ../.. ABSOLUTE)
+list(APPEND CMAKE_MODULE_PATH "${root}/cmake")
+set(CMAKE_BUILD_TYPE Fuzz)
+include(ProjectSettings)
+include(UseClang)
+
+set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
+  -fno-sanitize-recover=all)
+add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize})
+add_link_options(${sanitize} -fsanitize=fuzzer)
+
+foreach(library Facts Nvcc Rules)
+  add_subdirectory("${root}/lib/${library}" ${library} EXCLUDE_FROM_ALL)
+endforeach()
+
+function(add_fuzzer name source)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "SOURCES;LIBRARIES")
+  add_executable(fuzz-${name} ${source} ${ARG_SOURCES})
+  target_link_libraries(fuzz-${name} PRIVATE ${ARG_LIBRARIES} CudaTidyLLVMHeaders LLVM)
+endfunction()
+
+add_fuzzer(baseline FuzzBaseline.cpp LIBRARIES CudaTidyRules)
+add_fuzzer(chevrons FuzzChevrons.cpp LIBRARIES CudaTidyNvcc)
+add_fuzzer(command FuzzCommand.cpp LIBRARIES CudaTidyNvcc)
+add_fuzzer(facts FuzzFacts.cpp LIBRARIES CudaTidyFacts)
+add_fuzzer(outcome FuzzOutcome.cpp LIBRARIES CudaTidyRules
+  SOURCES "${root}/lib/Driver/Inputs.cpp" "${root}/lib/Driver/Outcome.cpp")
+add_fuzzer(suppressions FuzzSuppressions.cpp LIBRARIES CudaTidyRules
+  SOURCES "${root}/runtime-check/Session/Suppressions.cpp")
+target_include_directories(fuzz-suppressions PRIVATE "${root}/runtime-check")

@@ -1,0 +1,14 @@
+//===- FuzzOutcome.cpp - Cache entries ------------------------------------===//
+
+#include "Driver/Outcome.h"
+#include "Fuzz.h"
+
+using cudatidy::driver::Outcome;
+
+static bool holds(llvm::StringRef Input) {
+  std::optional<Outcome> First = Outcome::decode(Input);
+  if (!First)
+    return true;
+  std::optional<Outcome> Second = Outcome::decode(First->encode());
+  return Second && Second->encode() == First->encode();
+}
