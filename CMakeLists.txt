@@ -12,6 +12,8 @@ add_subdirectory(tool/cuda-tidy)
 add_subdirectory(tool/cuda-tidy-clangd)
 add_subdirectory(runtime-check)
 
+add_subdirectory(bench/scaling)
+
 include(Install)
 
 option(BUILD_TESTING "Build the tests" ON)

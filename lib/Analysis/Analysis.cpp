@@ -107,8 +107,7 @@ private:
         RunFrom(*M.Main, Machine::FromMain);
     for (const Routine *R : callersFirst(P))
       if (R->Facts.HostOnly && (R->Effects & CallsCuda) != 0 &&
-          (R->Effects & (StartsThreads | ChangesDevice | UsesStreams)) != 0 &&
-          !Followed.contains(R->Original))
+          (R->Effects & Interleaves) != 0 && !Followed.contains(R->Original))
         RunFrom(*R, Machine::FromEntry);
   }
 

@@ -12,7 +12,8 @@
 
 namespace cudatidy::analysis::limits {
 
-/// Instructions, in a run from main and in any other.
+/// Instructions in a run from a main that uses threads, streams or devices, and
+/// in any other run.
 inline constexpr uint64_t StepsFromMain = 2'000'000;
 inline constexpr uint64_t Steps = 200'000;
 /// Instructions in a call that can do nothing but compute.

@@ -89,9 +89,17 @@ bool isDefined(const Routine &R) {
   return !R.Facts.Code.empty() || R.Facts.HasDeviceBody;
 }
 
-/// Without -rdc, a unit has its own instance even of an extern symbol.
-bool isPrivateInstance(const Variable &V) {
-  return V.isSymbol() && !V.Owner.Facts.Relocatable;
+/// Device code that calls into another unit needs -rdc. If the flags lack it,
+/// they are not the build's own.
+bool needsRelocation(const Module &M, const Definitions<Routine> &Functions) {
+  return !M.Facts.Relocatable && any_of(M.Facts.Functions, [&](const auto &F) {
+    return F.Code.empty() && any_of(F.DeviceCallees, [&](facts::FunctionId Id) {
+             const Routine &Callee = *M.Functions[Id];
+             const Routine *Found =
+                 isDefined(Callee) ? nullptr : Functions.find(Callee);
+             return Found && Found->Facts.HasDeviceBody && !isInHeader(*Found);
+           });
+  });
 }
 
 void addModule(Program &P, const facts::Unit &Unit, Place FirstPlace) {
@@ -142,13 +150,20 @@ void link(Program &P, ArrayRef<facts::Unit> Units) {
   for (Routine &R : P.Routines)
     if (R.Facts.LinkName != 0 && isDefined(R) && &R != R.Owner.Main)
       R.Original = Functions.add(R, isInHeader(R));
+
+  // Without -rdc, a unit has its own instance even of an extern symbol.
+  bool AllRelocatable = any_of(P.Modules, [&](const Module &M) {
+    return needsRelocation(M, Functions);
+  });
+  auto IsPrivate = [&](const Variable &V) {
+    return V.isSymbol() && !V.Owner.Facts.Relocatable && !AllRelocatable;
+  };
   Definitions<Variable> Globals;
   for (Module &M : P.Modules)
     for (Variable *&V : M.Globals) {
       if (V->Facts.LinkName == 0 || !V->Facts.Defined)
         continue;
-      bool Private = isPrivateInstance(*V);
-      V = Globals.add(*V, isInHeader(*V) && !Private);
+      V = Globals.add(*V, isInHeader(*V) && !IsPrivate(*V));
     }
 
   for (Module &M : P.Modules) {
@@ -157,9 +172,8 @@ void link(Program &P, ArrayRef<facts::Unit> Units) {
               isDefined(*R) || R->Api ? nullptr : Functions.find(*R))
         R = Found;
     for (Variable *&V : M.Globals)
-      if (Variable *Found = V->Facts.Defined || isPrivateInstance(*V)
-                                ? nullptr
-                                : Globals.find(*V))
+      if (Variable *Found =
+              V->Facts.Defined || IsPrivate(*V) ? nullptr : Globals.find(*V))
         V = Found;
   }
   linkOverriders(P);

@@ -216,6 +216,8 @@ private:
 
   // MachineMemory.cpp
   Value create(Object New);
+  /// The machine's own object for a key, which starts as zeroes.
+  Value namedObject(uint64_t Key);
   Value global(const Variable &V, const Routine &User, Place At);
   void initialise(const Variable &V, const Value &Address);
   Value string(llvm::StringRef Text, Place At);
@@ -244,6 +246,8 @@ private:
     bool Virtual = false;
   };
   Value call(const Value &Callee, CallSite Site);
+  /// Whether the value rules need more of a call than what it quickly computes.
+  bool mattersToValues(const Routine &R, const CallSite &Site) const;
   Value callRoutine(const Routine &R, CallSite &Site);
   Value dispatch(const Routine &Method, CallSite Site);
   Value enter(const Routine &R, facts::Reg Body, std::vector<Value> Regs,
@@ -291,6 +295,8 @@ private:
   Stream streamOf(const CudaCall &Call, const Value &Handle);
   EventId enqueue(const CudaCall &Call, Event::Kind Kind);
   void touch(const Value &Pointer, Access A);
+  /// Holds what was last uploaded to the current instance of a pointer symbol.
+  ObjectId pointerIn(const Variable &Symbol);
   void transfer(const CudaCall &Call);
   void allocate(const CudaCall &Call);
   void release(const CudaCall &Call);

@@ -82,6 +82,25 @@ Value Machine::dispatch(const Routine &Method, CallSite Site) {
   return call(Any, std::move(Site));
 }
 
+bool Machine::mattersToValues(const Routine &R, const CallSite &Site) const {
+  auto IsStandIn = [&](const Value &V) {
+    const Object *Target = objectOf(alternatives(V).front());
+    return Target && Target->Is == Object::StandIn;
+  };
+  bool Carries = any_of(Site.Args, IsStandIn);
+  for (const Value &Argument : Site.Args)
+    if (Argument.Is == Value::Pointer)
+      contents(Argument.Ref)
+          .forEachValue(Argument, ToTheEnd,
+                        [&](const Value &V) { Carries |= IsStandIn(V); });
+  // A function further down than this has a run of its own.
+  unsigned Depth = 0;
+  for (const Step *At = Site.At; At; At = At->Caller)
+    ++Depth;
+  return Carries ||
+         ((R.Effects & NamesSymbol) != 0 && Depth <= limits::WrapperDepth);
+}
+
 Value Machine::callRoutine(const Routine &R, CallSite &Site) {
   const CallText &Text = Site.From.Facts.Calls[Site.Text];
   if (R.Api)
@@ -91,23 +110,17 @@ Value Machine::callRoutine(const Routine &R, CallSite &Site) {
   if (!R.hasCode())
     return callUnseen(&R, Site);
 
-  // The value rules need nothing from a function but what it computes, unless
-  // it hands a value to CUDA.
-  bool Matters =
-      How == Values
-          ? (R.Effects & (NamesSymbol | CallsCuda | CallsIndirectly)) != 0
-          : R.Effects != 0;
+  bool Matters = How == Values ? mattersToValues(R, Site) : R.Effects != 0;
   llvm::StringRef Limit;
   if (Self->Nesting >= limits::Nesting)
     Limit = "calls nest too deeply";
   else if (isOpenTwice(R, Site.At))
     Limit = "it is recursive";
-  else if (isExhausted())
-    Limit = "its caller runs too much code";
   uint64_t Due = Matters
                      ? UINT64_MAX
                      : std::min(Self->Deadline, Steps + limits::StepsToCompute);
-  if (!Limit.empty() || Steps + (R.Facts.Code.size() / 4) > Due) {
+  if (!Limit.empty() || isExhausted() ||
+      Steps + (R.Facts.Code.size() / 4) > Due) {
     if (!Limit.empty() && (R.Effects & (NamesSymbol | CallsCuda)) != 0)
       Out.giveUp(R, Limit);
     return callUnseen(&R, Site);

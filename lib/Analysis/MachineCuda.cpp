@@ -102,6 +102,12 @@ void Machine::output(const CudaCall &Call, const Value &V, int64_t Size) {
   store(Call.argument(Role::Out), Size, V);
 }
 
+ObjectId Machine::pointerIn(const Variable &Symbol) {
+  return namedObject(
+             hashOf(&Symbol, Now.Current->Device.hash(), Now.Current->Created))
+      .Ref;
+}
+
 void Machine::transfer(const CudaCall &Call) {
   const api::Function &Row = *Call.Row;
   Value Dst = Call.argument(Role::Dst);
@@ -161,9 +167,14 @@ void Machine::transfer(const CudaCall &Call) {
     OfSymbol.By = Binds ? Access::Host : Access::Copy;
     OfSymbol.How = ToSymbol ? Overwrites : Reads;
     OfSymbol.Symbol = Symbol;
+    OfSymbol.NamedBy =
+        stepThatWrote(P, Call.argument(Role::Symbol).Origin, Call.At);
     OfSymbol.Instance = Log.Events[Id].Under;
     OfSymbol.Part = extentOf(Offset, Bytes);
     Log.Accesses.push_back(OfSymbol);
+    if (ToSymbol && Symbol->Facts.Size == Word)
+      writable(pointerIn(*Symbol))
+          .store({}, Word, Bytes.isInteger(Word) ? load(Src, Word) : fresh());
   }
   for (Role End : {Role::Dst, Role::Src}) {
     A.How = End == Role::Dst ? Overwrites : Reads;
@@ -235,6 +246,12 @@ void Machine::launch(const CudaCall &Call, const Value &Kernel,
     Value Address = asPointer(Argument.Address);
     if (Address.Is != Value::Pointer)
       continue;
+    if (Address.Name != 0) {
+      Value Element = contents(Address.Ref).load(Address, Argument.Size);
+      Pointers.push_back({Element, Position, /*InStruct=*/false});
+      Likeness = hashOf(Likeness, Element.hash());
+      continue;
+    }
     Likeness =
         hashOf(Likeness, fingerprint(Address, Value::integer(Argument.Size)));
     contents(Address.Ref)
@@ -283,6 +300,9 @@ void Machine::launch(const CudaCall &Call, const Value &Kernel,
   llvm::SmallDenseMap<std::pair<const Variable *, uint8_t>, unsigned> Seen;
   for (const KernelUse &U : P.symbolsUsedBy(*Code)) {
     ++Steps;
+    if (U.Symbol->Facts.Size == Word && U.Use->How == Reads)
+      touch(contents(pointerIn(*U.Symbol)).load({}, Word),
+            {.When = Id, .By = Access::Kernel, .Text = U.Symbol->Name});
     unsigned Earlier = Seen[{U.Symbol, U.Use->How}]++;
     if (Earlier <= MaxUses)
       Log.Accesses.push_back({.When = Id,
@@ -300,7 +320,7 @@ void Machine::launch(const CudaCall &Call, const Value &Kernel,
 void Machine::launchWithArray(const CudaCall &Call) {
   Value Array = asPointer(Call.argument(Role::KernelArgs));
   llvm::SmallVector<KernelArgument> Args;
-  if (Array.Is == Value::Pointer)
+  if (Array.Is == Value::Pointer && Array.Name == 0)
     contents(Array.Ref).forEachValue(
         Array, ToTheEnd,
         [&](const Value &Address) { Args.push_back({Address, Word}); });

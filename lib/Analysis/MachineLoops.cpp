@@ -49,6 +49,8 @@ private:
   unsigned allowed() const {
     if (isShortOfTime())
       return 0;
+    if (M.Steps - Start > M.MaxSteps / 8)
+      return 1;
     if (Undecided >= 2 || M.Steps - Start > limits::StepsInLoop)
       return 2;
     return std::max(32U >> std::min(M.Self->Loops, 4U), 3U);
@@ -127,8 +129,10 @@ private:
     M.catchUp(M.Now);
 
     M.widen(Before, FirstNew);
-    if (isShortOfTime())
+    if (isShortOfTime()) {
+      M.assumeEffects(F.Code.Effects, F.Caller);
       return;
+    }
     test();
     runGenerically();
     if (M.Now.Dead || decide(M.Now.On, test()) != true)

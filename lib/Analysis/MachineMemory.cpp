@@ -56,6 +56,15 @@ Value Machine::create(Object New) {
   return Value::pointer(Objects.size() - 1, Origin);
 }
 
+Value Machine::namedObject(uint64_t Key) {
+  ObjectId &Id = Named[Key];
+  if (Id == 0)
+    Id = create({.Is = Object::Heap,
+                 .Initial = std::make_shared<Contents>(Value::integer(0))})
+             .Ref;
+  return Value::pointer(Id);
+}
+
 void Machine::initialise(const Variable &V, const Value &Address) {
   // It ran before main, so every path sees the result.
   State Outside = Now;

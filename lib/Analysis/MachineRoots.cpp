@@ -24,8 +24,7 @@ std::vector<const Variable *> activeGlobals(const Routine &Main) {
 } // namespace
 
 Machine::Machine(Reporter &Out, Mode How)
-    : Out(Out), P(Out.P), How(How),
-      MaxSteps(How == FromMain ? limits::StepsFromMain : limits::Steps) {
+    : Out(Out), P(Out.P), How(How), MaxSteps(limits::Steps) {
   Log.FromMain = How == FromMain;
 }
 
@@ -63,6 +62,8 @@ void Machine::callAsUnseenCaller(const Routine &R, const Value &Object) {
 }
 
 void Machine::run(const Routine &Root) {
+  if (How == FromMain && (Root.Effects & Interleaves) != 0)
+    MaxSteps = limits::StepsFromMain;
   startThread(nullptr, How == FromMain ? make(Context{}) : callersContext(),
               [&] {
                 if (How == FromMain)
@@ -74,7 +75,7 @@ void Machine::run(const Routine &Root) {
               });
   schedule();
   // The function's own code was all run, but with ever less precision.
-  if (isExhausted())
+  if (isExhausted() && (How == Values || (Root.Effects & Interleaves) != 0))
     Out.giveUp(Root, "it runs too much code to follow at once");
 }
 

@@ -135,12 +135,7 @@ void Machine::await(Frame &F, Reg Condition) {
 void Machine::runOnce(Frame &F, const Value &Flag, Reg Body) {
   enum Phase : uint8_t { NotRun, Running, Over };
   Value Address = asPointer(defined(Flag));
-  ObjectId &Id = Named[hashOf(Op::Once, Address.hash())];
-  if (Id == 0)
-    Id = create({.Is = Object::Heap,
-                 .Initial = std::make_shared<Contents>(Value::integer(NotRun))})
-             .Ref;
-  Value Shadow = Value::pointer(Id);
+  Value Shadow = namedObject(hashOf(Op::Once, Address.hash()));
   auto Read = [&] { return load(Shadow, 1, /*Atomic=*/true); };
   if (!Read().isInteger(NotRun)) {
     waitUntil([&] { return !Read().isInteger(Running); });

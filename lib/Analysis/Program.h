@@ -46,6 +46,8 @@ enum Effect : uint16_t {
   StartsThreads = 1 << 7,
   OrdersThreads = 1 << 8,
   CallsIndirectly = 1 << 9,
+  /// Without one of these, no thread or device rule can fire.
+  Interleaves = StartsThreads | ChangesDevice | UsesStreams,
 };
 
 struct Routine {

@@ -89,14 +89,20 @@ private:
     return false;
   }
 
+  Place blame(const Access &Culprit) const {
+    return placeOf(Culprit.NamedBy ? Culprit.NamedBy : R.T.of(Culprit).At);
+  }
   bool isReported(const Access &Culprit) const {
-    return Reported.contains(placeOf(R.T.of(Culprit).At));
+    return Reported.contains(blame(Culprit));
   }
 
   Draft start(const Access &Culprit, const Twine &Message) {
-    Place Where = placeOf(R.T.of(Culprit).At);
+    Place Where = blame(Culprit);
     Reported.insert(Where);
-    return {R.Out.P, Rule::SymbolRace, Where, Symbol.Name, Message};
+    Draft D(R.Out.P, Rule::SymbolRace, Where, Symbol.Name, Message);
+    const Event &E = R.T.of(Culprit);
+    R.tell(D, Culprit.When, placeOf(E.At) == Where ? "" : "the write is here");
+    return D;
   }
 
   void checkArrival(const Access &Write, const Access &Read) {
@@ -117,7 +123,6 @@ private:
                          " has read the old value, because nothing orders "
                          "their streams; use one stream, or make the second "
                          "wait for an event");
-    R.tellCulprit(D, Write.When);
     R.tellStream(D, Write.When);
     R.tellAccess(D, Read, "reads", Name);
     R.tellStream(D, Read.When);
@@ -179,7 +184,6 @@ private:
       if (Why == Gap::Streams)
         R.tellStream(D, A.When);
     };
-    R.tellCulprit(D, Intruder.When);
     Details(Intruder);
     R.tellAccess(D, Write,
                  Symbol.Facts.Lives == Space::Texture ? "binds" : "writes",

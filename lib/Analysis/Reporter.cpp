@@ -12,6 +12,14 @@ Place placeOf(const Step *At) {
   return At ? At->Where : 0;
 }
 
+const Step *stepThatWrote(const Program &P, Place Origin, const Step *At) {
+  const Routine *Writer = P.routineAt(Origin);
+  for (const Step *Up = At; Up; Up = Up->Caller)
+    if (Up->In == Writer && Up->Where != 0)
+      return Up;
+  return At;
+}
+
 std::string quoted(StringRef Name, StringRef Otherwise) {
   return Name.empty() ? Otherwise.str() : ("'" + Name + "'").str();
 }

@@ -12,6 +12,9 @@ namespace cudatidy::analysis {
 
 /// The nearest place in the project's own code.
 Place placeOf(const Step *At);
+/// The step on the way to At that is in the same function as Origin, or else
+/// At.
+const Step *stepThatWrote(const Program &P, Place Origin, const Step *At);
 /// 'Name', or Otherwise if there is none.
 std::string quoted(llvm::StringRef Name, llvm::StringRef Otherwise = "");
 

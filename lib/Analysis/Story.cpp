@@ -10,7 +10,7 @@ std::string agentOf(const Trace &T, const Access &A) {
   StringRef Name = T.of(A).Name;
   if (A.By != Access::Kernel)
     return Name.str();
-  return Name.empty() ? "a kernel" : "kernel " + quoted(Name);
+  return Name.empty() ? "kernel launch" : "kernel " + quoted(Name);
 }
 
 std::string describe(const Context &C) {

@@ -127,7 +127,10 @@ private:
       scanCall(I, Operands);
       return;
     case Op::Launch:
-      R.OwnEffects |= CallsCuda;
+      R.OwnEffects |=
+          Code[Operands[1]].Kind == Op::Int && Code[Operands[1]].Imm == 0
+              ? CallsCuda
+              : CallsCuda | UsesStreams;
       return;
     case Op::Spawn:
     case Op::Parallel:

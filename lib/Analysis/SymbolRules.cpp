@@ -42,6 +42,8 @@ public:
       return isStart(Held) ? pointerTo(Held, *Target) : part(Held);
     if (std::optional<Draft> Indirect = notSymbol(Held))
       return Indirect;
+    if (std::optional<Draft> Swap = swapped())
+      return Swap;
     IsGuess = Held.Is == Value::Unknown || Held.Is == Value::Undefined;
     return Call.Text.SymbolIsString ? string({}, "") : hostVariable(Address);
   }
@@ -140,11 +142,7 @@ private:
     return D;
   }
 
-  Draft hostVariable(const Value &Address) {
-    if (std::optional<Draft> Swap = swapped()) {
-      IsGuess = false;
-      return *Swap;
-    }
+  Draft hostVariable(const Value &Address) const {
     const Object &Target = *M.objectOf(Address);
     StringRef Name =
         Target.Name.empty() ? Call.textOf(Role::Symbol) : Target.Name;

@@ -155,6 +155,8 @@ struct Access {
   Extent Part;
   /// Equal for two writes of the same bytes, or two launches that are alike.
   uint64_t Fingerprint = 0;
+  /// The call in the function that named the symbol, which may be a wrapper's.
+  const Step *NamedBy = nullptr;
   /// Where device code makes it.
   Place InKernel = 0;
   /// The pointer, as written.

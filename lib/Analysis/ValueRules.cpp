@@ -6,14 +6,10 @@ namespace cudatidy::analysis {
 
 Draft draftMisuse(const Program &P, const Misuse &Fault,
                   const llvm::Twine &Message) {
-  const Routine *Writer = P.routineAt(Fault.Origin);
-  const Step *Blamed = Fault.At;
-  while (Blamed && (Blamed->In != Writer || Blamed->Where == 0))
-    Blamed = Blamed->Caller;
-  bool InCaller = Blamed && Blamed->Where != placeOf(Fault.At);
+  const Step *Blamed = stepThatWrote(P, Fault.Origin, Fault.At);
+  bool InCaller = placeOf(Blamed) != placeOf(Fault.At);
 
-  Draft D(P, Fault.Kind, placeOf(InCaller ? Blamed : Fault.At), Fault.Subject,
-          Message);
+  Draft D(P, Fault.Kind, placeOf(Blamed), Fault.Subject, Message);
   if (InCaller) {
     D.note(placeOf(Fault.At), Fault.Use);
     D.noteCallers(Fault.At, Blamed);

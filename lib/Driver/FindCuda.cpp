@@ -47,6 +47,7 @@ std::optional<nvcc::BuildCommand> readFindCudaScript(StringRef Path) {
   for (const auto &[Prefix, List] :
        std::initializer_list<std::pair<StringRef, std::string>>{
            {"", "cuda_language_flag"},
+           {"", "format_flag"},
            {"", "nvcc_flags"},
            {"-D", "CUDA_NVCC_COMPILE_DEFINITIONS"},
            {"-Xcompiler=", "CMAKE_HOST_FLAGS"},

@@ -20,9 +20,11 @@ StringRef shortText(const ASTContext &Context, const Expr *Argument) {
 bool isString(QualType T) {
   StringRef Class = nameOf(classOf(T));
   return Class == "basic_string" || Class == "basic_string_view" ||
-         (T->isPointerType() &&
-          T->getPointeeType()->isSpecificBuiltinType(BuiltinType::Char_S) &&
-          T->getPointeeType().isConstQualified());
+         (T->getPointeeOrArrayElementType()->isCharType() &&
+          (T->isArrayType() ||
+           (T->isPointerType() && T->getPointeeType().isConstQualified())) &&
+          !T->getPointeeOrArrayElementType()->isSpecificBuiltinType(
+              BuiltinType::UChar));
 }
 
 } // namespace

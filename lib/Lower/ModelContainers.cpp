@@ -1,7 +1,7 @@
-//===- ModelContainers.cpp - Sequences and their iterators ----------------===//
+//===- ModelContainers.cpp - Sequences, maps and iterators ----------------===//
 //
 // Every sequence is an array: the address of its first element, then a count.
-// An iterator is an element's address.
+// An iterator is an element's address. A map from numbers is an array too.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,6 +33,10 @@ public:
   void reset() const {
     L.store(Address, L.emit(Op::Heap));
     setCount(L.integer(0));
+  }
+  void forget() const {
+    L.store(Address, L.unknown());
+    setCount(L.unknown());
   }
   void destroyElements() const {
     if (Element.isDestructedType())
@@ -94,8 +98,7 @@ Modelled constructSequence(const Use &U, const Sequence &Self,
   } else if (!Args.empty() && Args[0].Type->isIntegralOrEnumerationType()) {
     Self.resize(U.value(0), Args.drop_front());
   } else if (!Args.empty()) {
-    U.L.store(U.This, U.L.unknown());
-    Self.setCount(U.L.unknown());
+    Self.forget();
   }
   return Done;
 }
@@ -149,6 +152,13 @@ Modelled modelSequence(const Use &U) {
   } else if (U.is("destroy", "clear")) {
     Self.destroyElements();
     Self.reset();
+  } else if (U.is("erase") && U.Args.size() == 1) {
+    // A vector that serves as a queue loses its first element.
+    Reg Position = L.load(U.Args[0].Holder);
+    L.branch(
+        L.binary(BinaryOp::Equal, Position, Self.first()),
+        [&] { Self.dropFirst(); }, [&] { Self.forget(); });
+    L.store(U.Into, Self.first());
   } else if (PopsFront) {
     Self.dropFirst();
   } else if (U.is("pop_back", "pop")) {
@@ -160,6 +170,27 @@ Modelled modelSequence(const Use &U) {
     return std::nullopt;
   }
   return Done;
+}
+
+Modelled modelMap(const Use &U) {
+  HostLowering &L = U.L;
+  QualType Key = typeArgument(U.Self, 0);
+  QualType Mapped = typeArgument(U.Self, 1);
+  if (Mapped.isNull() || !Key->isIntegralOrEnumerationType() ||
+      !Mapped.isTrivialType(L.Context))
+    return std::nullopt;
+  if (U.is("construct") && U.Args.empty()) {
+    Reg Entries = L.emit(Op::Heap);
+    L.emit(Op::Fill, {Entries, L.integer(0), L.unknown()});
+    L.store(U.This, Entries);
+    return Done;
+  }
+  if (!U.is("[]", "at"))
+    return std::nullopt;
+  // What count() or size() gave before may no longer hold.
+  if (U.is("[]"))
+    L.store(U.word(1), L.unknown());
+  return L.element(L.load(U.This), U.value(0), L.size(Mapped));
 }
 
 Modelled modelIterator(const Use &U) {

@@ -33,6 +33,7 @@ Model modelOf(const CXXRecordDecl *Class) {
         {modelBarrier, "barrier"},
         {modelAtomic, "atomic __atomic_base atomic_flag"},
         {modelSequence, "vector deque list queue stack"},
+        {modelMap, "map unordered_map"},
         {modelIterator, "__normal_iterator _Deque_iterator _List_iterator "
                         "_List_const_iterator"},
         {modelUniquePointer, "unique_ptr"},

@@ -81,6 +81,7 @@ Modelled modelSyncFunction(const Use &U);
 
 // ModelContainers.cpp
 Modelled modelSequence(const Use &U);
+Modelled modelMap(const Use &U);
 Modelled modelIterator(const Use &U);
 Modelled modelIteratorOperator(const Use &U);
 

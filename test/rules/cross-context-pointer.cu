@@ -4,6 +4,7 @@
 #include "Inputs/scenario.cuh"
 #include <cublas_v2.h>
 #include <cuda.h>
+#include <map>
 #include <memory>
 #include <omp.h>
 #include <thread>
@@ -130,4 +131,32 @@ void driverThread(CUcontext context) {
   std::thread([=] { cuMemsetD32(data, 0, 1); }).join();
   std::thread([=] { cuCtxSetCurrent(context); cuMemsetD32(data, 0, 1); }).join();
   std::thread([=] { cudaFree(nullptr); cuMemsetD32(data, 0, 1); }).join();
+}
+
+void buffersInAMap() {
+  std::map<int, int *> buffers;
+  for (int device : {0, 1}) {
+    cudaSetDevice(device);
+    buffers[device] = allocate();
+  }
+  produce<<<1, 1>>>(buffers.at(1), 0);
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
+  produce<<<1, 1>>>(buffers.at(0), 0);
+}
+
+__constant__ int *table;
+__global__ void useTable() { *table = 0; }
+
+void pointerInASymbol() {
+  cudaSetDevice(0);
+  int *data = allocate();
+  cudaMemcpyToSymbol(table, &data, sizeof data);
+  useTable<<<1, 1>>>();
+  cudaSetDevice(1);
+  cudaMemcpyToSymbol(table, &data, sizeof data);
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: kernel 'useTable' runs on device 1 but uses 'table'{{.*}}[cuda-cross-context-pointer]
+  useTable<<<1, 1>>>();
+  data = allocate();
+  cudaMemcpyToSymbol(table, &data, sizeof data);
+  useTable<<<1, 1>>>();
 }

@@ -23,7 +23,7 @@ namespace ns { __constant__ int nested; }
 void plainCopies(float *h, cudaStream_t s, int i) {
   // CHECK: TRY(cudaMemcpyToSymbol(level, h, 4, 0, cudaMemcpyHostToDevice));
   TRY(cudaMemcpy(&level, h, 4, cudaMemcpyHostToDevice));
-  // CHECK: cudaMemcpyFromSymbol(h, table, 16, 0, /* back */ cudaMemcpyDeviceToHost);
+  // CHECK: cudaMemcpyFromSymbol(h, table, 16, /* back */ 0, cudaMemcpyDeviceToHost);
   cudaMemcpy(h, (void *)table, 16, /* back */ cudaMemcpyDeviceToHost);
   // CHECK: cudaMemcpyToSymbolAsync(table, h, 4, (i + 1) * sizeof(table[0]), cudaMemcpyDefault, s);
   cudaMemcpyAsync(&table[i + 1], h, 4, cudaMemcpyDefault, s);

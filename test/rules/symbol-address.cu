@@ -85,7 +85,7 @@ int directAccess(const float *host, int i) {
   // CHECK: :[[@LINE+1]]:10: warning: host code writes {{.*}} 'config'
   config = Config{1, 2};
   Config &alias = config;
-  // CHECK: :[[@LINE+1]]:16: warning: host code reads {{.*}} 'config'
+  // CHECK: :[[@LINE+1]]:10: warning: host code reads {{.*}} 'config'
   return alias.width;
 }
 

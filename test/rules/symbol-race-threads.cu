@@ -357,3 +357,21 @@ void run(int count) {
     threads.emplace_back([i] { if (i == 0) step(i); });
 }
 }
+
+namespace vectorAsAQueue {
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-race]
+STEP
+void run() {
+  std::mutex mutex;
+  std::vector<int> jobs{1, 2, 3, 4};
+  auto drain = [&] {
+    for (std::unique_lock lock(mutex); !jobs.empty(); lock.lock()) {
+      int job = jobs.front();
+      jobs.erase(jobs.begin());
+      lock.unlock();
+      step(job);
+    }
+  };
+  std::jthread a(drain), b(drain);
+}
+}

@@ -150,3 +150,19 @@ void scratchBufferUnderALock() {
   a.join();
   b.join();
 }
+
+void slotForEachThread(int groups, int members) {
+  static int *slots[64];
+  std::vector<std::thread> threads;
+  int next = 0;
+  for (int group = 0; group < groups; ++group)
+    for (int member = 0; member < members; ++member)
+      threads.emplace_back([slot = &slots[next++], seed = member]() mutable {
+        cudaMalloc(slot, 4);
+        void *arguments[] = {slot, &seed};
+        cudaLaunchKernel((const void *)produce, 1, 1, arguments, 0, nullptr);
+        cudaFree(*slot);
+      });
+  for (auto &thread : threads)
+    thread.join();
+}
