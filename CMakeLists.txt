@@ -6,6 +6,9 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(ProjectSettings)
 include(UseClang)
 
+option(BUILD_TESTING "Build the tests" ON)
+enable_testing()
+
 add_subdirectory(lib)
 add_subdirectory(checks)
 add_subdirectory(tool/cuda-tidy)
@@ -16,8 +19,6 @@ add_subdirectory(bench/scaling)
 
 include(Install)
 
-option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
-  enable_testing()
   add_subdirectory(test)
 endif()

@@ -109,6 +109,10 @@ target_compile_definitions(cuda-tidy-run PRIVATE
   CUDA_TIDY_LIBRARY="../lib/$<TARGET_FILE_NAME:cudatidy_rt>")
 add_dependencies(cuda-tidy-run cudatidy_rt)
 
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()
+
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   include(Install)
 endif()

@@ -62,11 +62,16 @@ bool classifyCaller(uint64_t Caller) {
   return IsUser;
 }
 
-void Process::record(std::string Path) {
+void Process::record(std::string Path, const ThreadState &Caller) {
+  std::string Lines = traceHeader();
+  if (Caller.Core)
+    for (const Hold &H : Caller.Core->Holds)
+      Lines += traceEvent(Caller.Core->Id, {EventKind::Lock, H.Lock, 0,
+                                            H.Shared ? Flag::Shared : 0U});
   const std::scoped_lock Lock(TraceGuard);
   TracePath = std::move(Path);
   std::ignore = truncate(TracePath.c_str(), 0);
-  if (const std::error_code Failure = appendToFile(TracePath, traceHeader()))
+  if (const std::error_code Failure = appendToFile(TracePath, Lines))
     Out.problem("cannot write " + TracePath + ": " + Failure.message());
   else
     Recording = true;

@@ -32,8 +32,8 @@ class Process {
 public:
   static Process &get();
 
-  /// Starts to write events to a file.
-  void record(std::string Path);
+  /// Starts to write events to a file, from the locks that the caller holds.
+  void record(std::string Path, const ThreadState &Caller);
 
   Checker Core;
   Objects Binaries;

@@ -37,9 +37,12 @@ void Footprint::access(const Value &Address, unsigned Width, Mode How) {
   const bool Loaded =
       Address.Loaded || Address.Foreign || (Index & Variables).any();
   const auto Offset = static_cast<int32_t>(Address.Addend);
-  const bool Fixed = Variables[At] && !Address.Varies && !Loaded &&
-                     Index.none() && Offset >= 0;
-  Accesses &All = Places[Fixed ? Place{At, Offset, Width} : Place{At, -1, 0}];
+  Place Where{At, Indexed, 0};
+  if (!Loaded && Index.none() && !Variables[At])
+    Where = {At, ByThread, 0};
+  else if (!Loaded && Index.none() && !Address.Varies && Offset >= 0)
+    Where = {At, Offset, Width};
+  Accesses &All = Places[Where];
   All.Modes |= bit(How);
   All.Offset = std::min<int64_t>(All.Offset, Offset);
   All.Width = std::min(All.Width, Width);
@@ -68,7 +71,7 @@ KernelUse Footprint::summarise(const Place &Where, const Accesses &All) const {
   Use.Size = Use.Width = All.Width;
   Use.Chased = Chased[At];
   // Through a parameter, the access of thread 0 stands for those of the others.
-  Use.Vague = Variables[At] ? Offset < 0 : All.Loaded || All.Index.any();
+  Use.Vague = Offset == Indexed;
   Use.Repeatable = Use.Vague && !All.Loaded;
   for (size_t I = 0; Use.Repeatable && I != Names.size(); ++I)
     if (All.Index[I])

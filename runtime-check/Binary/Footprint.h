@@ -55,8 +55,13 @@ private:
     Roots Index;
     bool Loaded = false;
   };
-  /// A root, and the offset and width of a fixed access to a variable.
+  /// A root, and the offset and width of a fixed access to a variable. Other
+  /// accesses have one of the two offsets below.
   using Place = std::tuple<size_t, int64_t, unsigned>;
+  /// Through a parameter, at a place that depends at most on the thread's
+  /// index.
+  static constexpr int64_t ByThread = -2;
+  static constexpr int64_t Indexed = -1;
 
   KernelUse summarise(const Place &Where, const Accesses &All) const;
 

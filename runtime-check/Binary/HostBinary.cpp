@@ -43,7 +43,8 @@ static bool registersVariables(std::string_view Function) {
 
 static bool isBookkeeping(std::string_view Variable) {
   return std::ranges::any_of(
-      std::array{"__nv_", "__cuda", "__fatDeviceText", "__dso_handle"},
+      std::array{"__nv_", "__cuda", "__fatDeviceText", "__fatbinwrap",
+                 "__module_id", "__dso_handle"},
       [&](const char *Part) {
         return Variable.find(Part) != std::string_view::npos;
       });

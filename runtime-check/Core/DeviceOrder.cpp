@@ -107,6 +107,7 @@ void DeviceOrder::await(Thread &T, const Clock &Work) {
 
 void DeviceOrder::syncStream(Thread &T, Queue Q) {
   enter(T, Q);
+  leave(Q);
   await(T, Q.Line.After);
 }
 

@@ -35,11 +35,11 @@ static bool sameValue(uint64_t A, uint64_t B) { return A != 0 && A == B; }
 
 /// Whether some lock keeps its holder in A and its holder in B apart.
 static bool exclude(const Holds &A, const Holds &B) {
-  for (const Hold &X : A)
-    for (const Hold &Y : B)
-      if (X.Lock != 0 && X.Lock == Y.Lock && !(X.Shared && Y.Shared))
-        return true;
-  return false;
+  return std::ranges::any_of(A, [&](const Hold &X) {
+    return X.Lock != 0 && std::ranges::any_of(B, [&](const Hold &Y) {
+             return X.Lock == Y.Lock && !(X.Shared && Y.Shared);
+           });
+  });
 }
 
 static bool holdsAny(const Operation &Op) { return Op.Locks.front().Lock != 0; }
@@ -315,10 +315,10 @@ void History::access(const OperationRef &Op, const Touch &T,
   const bool Redundant = Current && Current->Begin == New.Begin &&
                          Current->End == New.End && Current->Value == New.Value;
   for (const Access &Old : Accesses) {
-    if (Old.How == Mode::Read ? Redundant
-                              : New.How == Mode::Read && isSettled(Old, From))
+    if (Old.How == Mode::Read && (Redundant || New.How == Mode::Read))
       continue;
-    if (const std::optional<Evidence> Why = conflict(Old, New, From))
+    if (const std::optional<Evidence> Why = conflict(Old, New, From);
+        Why && !(New.How == Mode::Read && isSettled(Old, From)))
       Found.push_back({*Why, New, Old});
   }
   if (Redundant)

@@ -62,7 +62,9 @@ void onGetGlobal(Call &C) {
     return;
   // The runtime does not ask for the size.
   void *Owner = pointerTo<void>(C.argument(2U));
-  if (std::string_view(C.Function.Layout->Name).starts_with("cuLibrary"))
+  if (const auto *Size = pointerTo<size_t>(C.argument(1U)))
+    Current.Size = *Size;
+  else if (std::string_view(C.Function.Layout->Name).starts_with("cuLibrary"))
     DRIVER(cuLibraryGetGlobal)(nullptr, &Current.Size,
                                static_cast<CUlibrary>(Owner), Name);
   else

@@ -1,8 +1,6 @@
 //===- Translate.cpp - From CUDA calls to events --------------------------===//
 
 #include "Cupti/Translate.h"
-#include "Cupti/DeviceCode.h"
-#include "Cupti/Driver.h"
 
 namespace cudatidy::rt {
 

@@ -36,9 +36,10 @@ static Frame blame(std::vector<Frame> &Stack) {
   // The stub's caller is a host function with the kernel's name.
   if (Stub != Stack.rend() && Stub - Stack.rbegin() > 1)
     Stack.erase(Stack.begin(), Stub.base() + 1);
-  const auto Found = std::ranges::find_if_not(Stack, isPlumbing);
-  if (Found != Stack.end())
-    return *Found;
+  for (const bool NeedsSource : {true, false})
+    for (const Frame &F : Stack)
+      if (!isPlumbing(F) && !(NeedsSource && F.Where.File.empty()))
+        return F;
   return Stack.empty() ? Frame{} : Stack.front();
 }
 

@@ -1,0 +1,88 @@
+include(UnitTests)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+# What nvcc makes of one source, for the readers of device and host code.
+set(kernels "${CMAKE_CURRENT_SOURCE_DIR}/Inputs/Kernels.cu")
+set(binaries "")
+function(cuda_tidy_compile_kernels output)
+  add_custom_command(OUTPUT ${output}
+    COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -w ${ARGN} "${kernels}" -o ${output}
+    DEPENDS "${kernels}" VERBATIM)
+  set(binaries ${binaries} ${output} PARENT_SCOPE)
+endfunction()
+set(architectures 75 80 90)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND architectures 100 120)
+endif()
+foreach(architecture IN LISTS architectures)
+  cuda_tidy_compile_kernels(sm_${architecture}.cubin -cubin -arch=sm_${architecture})
+endforeach()
+cuda_tidy_compile_kernels(debug.cubin -cubin -arch=sm_90 -G)
+cuda_tidy_compile_kernels(plain.elf -arch=sm_90)
+cuda_tidy_compile_kernels(optimised.elf -arch=sm_90 -O2)
+cuda_tidy_compile_kernels(separate.elf -arch=sm_90 -rdc=true)
+add_custom_target(RuntimeTestBinaries DEPENDS ${binaries})
+list(JOIN architectures "," architectures)
+
+cuda_tidy_add_unittest(RuntimeTests
+  SOURCES BinaryTest.cpp OracleTest.cpp RaceTest.cpp RuleTest.cpp SessionTest.cpp
+  LIBRARIES CudaTidyRuntimeCore)
+target_compile_definitions(RuntimeTests PRIVATE
+  BINARIES="${CMAKE_CURRENT_BINARY_DIR}" ARCHITECTURES=${architectures})
+add_dependencies(RuntimeTests RuntimeTestBinaries)
+
+add_executable(RuntimeThreadSanitizerTests OracleTest.cpp ${core_sources})
+target_include_directories(RuntimeThreadSanitizerTests PRIVATE ..)
+target_compile_options(RuntimeThreadSanitizerTests PRIVATE -fsanitize=thread -O1)
+target_link_options(RuntimeThreadSanitizerTests PRIVATE -fsanitize=thread)
+target_link_libraries(RuntimeThreadSanitizerTests PRIVATE
+  CudaTidyApi CudaTidyRules GTest::gmock_main)
+# Older ThreadSanitizers fail on the wide address randomisation of new kernels.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
+if(NOT refused)
+  set(fixed_addresses setarch -R)
+endif()
+add_test(NAME Runtime.ThreadSanitizer
+  COMMAND ${fixed_addresses} $<TARGET_FILE:RuntimeThreadSanitizerTests>)
+
+# The launcher and the library, with a program that drives an imitation of CUPTI.
+add_library(cupti_fake SHARED FakeCupti.cpp)
+target_link_libraries(cupti_fake PUBLIC CudaTidyCuptiHeaders PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(cupti_fake PROPERTIES CXX_VISIBILITY_PRESET default)
+add_executable(FakeProgram FakeProgram.cpp)
+add_executable(FakeSuite FakeSuite.cpp)
+target_link_libraries(FakeProgram PRIVATE cupti_fake OpenMP::OpenMP_CXX)
+target_link_libraries(FakeSuite PRIVATE cupti_fake cudatidy_rt GTest::gtest_main)
+foreach(target FakeProgram FakeSuite)
+  target_compile_options(${target} PRIVATE -O0 -g)
+endforeach()
+set_target_properties(cupti_fake FakeProgram FakeSuite RuntimeThreadSanitizerTests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME Runtime.Launcher
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/launcher.py"
+          $<TARGET_FILE:cuda-tidy-run> "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_test(NAME Runtime.Gpu
+  COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/gpu/run.py"
+          --build "${CMAKE_BINARY_DIR}")
+set_tests_properties(Runtime.Gpu PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu TIMEOUT 1800)
+
+# libFuzzer comes with Clang, which the runtime checker alone does not need.
+find_program(CUDA_TIDY_FUZZ_COMPILER clang++ HINTS "${LLVM_TOOLS_BINARY_DIR}" NO_DEFAULT_PATH)
+if(CUDA_TIDY_FUZZ_COMPILER)
+  set(sources
+    "${CMAKE_CURRENT_SOURCE_DIR}/SuppressionsFuzzer.cpp"
+    "${CMAKE_CURRENT_SOURCE_DIR}/../Session/Suppressions.cpp")
+  add_custom_command(OUTPUT SuppressionsFuzzer
+    COMMAND "${CUDA_TIDY_FUZZ_COMPILER}" -std=c++20 -O1 -g -D_GLIBCXX_ASSERTIONS
+            -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+            "-I${CMAKE_CURRENT_SOURCE_DIR}/.." "-I${CMAKE_CURRENT_SOURCE_DIR}/../../lib"
+            ${sources} $<TARGET_FILE:CudaTidyRules> -o SuppressionsFuzzer
+    DEPENDS ${sources} CudaTidyRules VERBATIM)
+  add_custom_target(RuntimeFuzzers ALL DEPENDS SuppressionsFuzzer)
+  add_test(NAME Runtime.SuppressionsFuzzer
+    COMMAND ./SuppressionsFuzzer -seed=1 -runs=30000 -timeout=20
+            "-seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/Inputs/version-1.supp")
+endif()

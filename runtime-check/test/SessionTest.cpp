@@ -1,0 +1,111 @@
+//===- SessionTest.cpp - Options, suppressions and recorded traces --------===//
+
+#include "Core/Trace.h"
+#include "Session/Triage.h"
+#include <filesystem>
+#include <fstream>
+#include <gmock/gmock.h>
+
+namespace cudatidy::rt {
+namespace {
+
+using testing::HasSubstr;
+
+// A trace is named SCENARIO.RULE[,MARK].jsonl, or SCENARIO.clean.jsonl.
+TEST(Traces, RecordedOnAGpuGiveTheirVerdicts) {
+  std::set<std::string> Rules;
+  for (const auto &Entry :
+       std::filesystem::directory_iterator(CUDA_TIDY_TEST_INPUTS "/traces")) {
+    SCOPED_TRACE(Entry.path());
+    std::ifstream File(Entry.path());
+    std::string Error;
+    const std::optional<Replay> Result = replay(File, {}, Error);
+    ASSERT_TRUE(Result) << Error;
+    const std::string Expected =
+        Entry.path().stem().extension().string().substr(1);
+    std::set<std::string> Verdicts;
+    for (const Fault &F : Result->Faults) {
+      const std::string Name(ruleName(F.Kind));
+      EXPECT_TRUE(Expected.starts_with(Name)) << F.Message;
+      Verdicts.insert(F.Race.empty() ? Name : Name + ',' + std::string(F.Race));
+      Rules.insert(Name);
+    }
+    EXPECT_TRUE(Expected == "clean" || Verdicts.contains(Expected));
+  }
+  EXPECT_EQ(Rules.size(), AllRules.size());
+}
+
+TEST(Traces, BadOnesAreRefused) {
+  for (const auto &[Text, Message] : std::map<std::string, std::string>{
+           {"", "line 1: this is not a trace"},
+           {R"({"cuda-tidy-trace":2})", "unknown version"},
+           {traceHeader() + R"({"thread":0,"event":"dance"})",
+            "line 2: unknown event"},
+           {traceHeader() + R"({"thread":0,"eve)", "line 2"}}) {
+    std::istringstream In(Text);
+    std::string Error;
+    EXPECT_FALSE(replay(In, {}, Error));
+    EXPECT_THAT(Error, HasSubstr(Message));
+  }
+}
+
+TEST(SuppressionsFile, MatchesSymbolsFunctionsFilesLinesAndLibraries) {
+  std::string Error;
+  const auto File =
+      Suppressions::load(CUDA_TIDY_TEST_INPUTS "/version-1.supp", Error);
+  ASSERT_TRUE(File) << Error;
+  const auto Covers = [&](Rule Kind, const Frame &Where) {
+    return File->covers({.Kind = Kind, .Notes = {{.Stack = {{}, Where}}}});
+  };
+  EXPECT_TRUE(
+      File->covers({.Kind = Rule::SymbolRace, .Subject = "tables::Weights"}));
+  EXPECT_FALSE(File->covers(
+      {.Kind = Rule::SymbolAddress, .Subject = "tables::Weights"}));
+  EXPECT_TRUE(
+      Covers(Rule::ThreadSharedPointer, {{.Function = "legacy::Cache::take"}}));
+  EXPECT_TRUE(Covers(Rule::SymbolRace, {{"/src/third_party/fft/plan.cu"}}));
+  EXPECT_TRUE(Covers(Rule::SymbolInstance, {{"/src/solver.cu", 41}}));
+  EXPECT_FALSE(Covers(Rule::SymbolInstance, {{"/src/solver.cu", 410}}));
+  EXPECT_FALSE(Covers(Rule::SymbolInstance, {{"/src/resolver.cu", 41}}));
+  EXPECT_TRUE(Covers(Rule::SymbolRace, {{}, "/opt/libvendor.so.2"}));
+}
+
+TEST(SuppressionsFile, ErrorsNameTheLine) {
+  for (const char *Line : {"race:x", "cuda-symbol-race", "*:", "version: 2"}) {
+    std::string Error;
+    EXPECT_FALSE(Suppressions::parse(std::string("# first\r\n") + Line, Error));
+    EXPECT_THAT(Error, testing::StartsWith("2: "));
+  }
+}
+
+TEST(RunOptions, CommandLineFollowsTheEnvironmentAndSurvivesIt) {
+  std::string Error;
+  const auto Given = parseOptions(
+      "--checks='-*, cuda-symbol-*' --error-exitcode 3 --halt-on-error",
+      {"--checks=-*-race", "--error-exitcode=4", "--log-file", R"(/a "b"\c)",
+       "--", "p", "--help"},
+      Error);
+  ASSERT_TRUE(Given) << Error;
+  EXPECT_THAT(Given->Command, testing::ElementsAre("p", "--help"));
+  const auto Passed = parseOptions(toEnvironment(*Given).c_str(), {}, Error);
+  ASSERT_TRUE(Passed) << Error;
+  EXPECT_THAT(Passed->Checks,
+              testing::ElementsAre(Rule::SymbolAddress, Rule::SymbolCopyBounds,
+                                   Rule::SymbolInstance));
+  EXPECT_EQ(Passed->ErrorExitCode, 4);
+  EXPECT_TRUE(Passed->HaltOnError);
+  EXPECT_EQ(Passed->LogFile, R"(/a "b"\c)");
+}
+
+TEST(RunOptions, BadOnesAreRefused) {
+  for (const char *Text :
+       {"--checks=cuda-typo", "--checks=-*", "--format=xml",
+        "--error-exitcode=256", "--context-model=x", "--what", "--output='x"}) {
+    std::string Error;
+    EXPECT_FALSE(parseOptions(Text, {}, Error)) << Text;
+    EXPECT_NE(Error, "");
+  }
+}
+
+} // namespace
+} // namespace cudatidy::rt
