@@ -26,7 +26,9 @@ def measure(command: list[object], rounds: int) -> tuple[float, str, int]:
     return float(seconds) * 1e6 / rounds, result, int(growth)
 
 
-def compare(program: list[object], rounds: int, tools: list[list[object]], runs: int) -> list[float]:
+def compare(
+    program: list[object], rounds: int, tools: list[list[object]], runs: int
+) -> list[float]:
     """The median time under each tool. They take turns, so that drift hits all alike."""
     samples = [[measure(tool + program, rounds) for tool in tools] for _ in range(runs)]
     if len({result for sample in samples for _, result, _ in sample}) != 1:

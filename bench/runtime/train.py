@@ -6,7 +6,7 @@ import time
 
 os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"
 
-import torch  # type: ignore[import-not-found]  # noqa: E402
+import torch  # type: ignore  # noqa: E402
 
 
 def main() -> None:

@@ -62,16 +62,11 @@ bool classifyCaller(uint64_t Caller) {
   return IsUser;
 }
 
-void Process::record(std::string Path, const ThreadState &Caller) {
-  std::string Lines = traceHeader();
-  if (Caller.Core)
-    for (const Hold &H : Caller.Core->Holds)
-      Lines += traceEvent(Caller.Core->Id, {EventKind::Lock, H.Lock, 0,
-                                            H.Shared ? Flag::Shared : 0U});
+void Process::record(std::string Path) {
   const std::scoped_lock Lock(TraceGuard);
   TracePath = std::move(Path);
   std::ignore = truncate(TracePath.c_str(), 0);
-  if (const std::error_code Failure = appendToFile(TracePath, Lines))
+  if (const std::error_code Failure = appendToFile(TracePath, traceHeader()))
     Out.problem("cannot write " + TracePath + ": " + Failure.message());
   else
     Recording = true;
@@ -80,10 +75,20 @@ void Process::record(std::string Path, const ThreadState &Caller) {
 std::vector<Fault> Process::handleAndRecord(Thread &T, const Event &E) {
   const std::scoped_lock Lock(TraceGuard);
   std::string Lines;
-  if (E.Site > IgnoredSite && TracedSites.insert(E.Site).second)
-    Lines = traceSite(E.Site, Sites.symbolize(E.Site, Binaries));
-  if (const std::error_code Failure =
-          appendToFile(TracePath, Lines + traceEvent(T.Id, E));
+  const auto Add = [&](const Event &One) {
+    if (One.Site > IgnoredSite && TracedSites.insert(One.Site).second)
+      Lines += traceSite(One.Site, Sites.symbolize(One.Site, Binaries));
+    Lines += traceEvent(T.Id, One);
+  };
+  // The thread may be older than the trace.
+  if (TracedThreads.insert(T.Id).second) {
+    if (T.CreatedAt != UnknownSite)
+      Add({.Kind = EventKind::ThreadStart, .Site = T.CreatedAt});
+    for (const Hold &H : T.Holds)
+      Add({EventKind::Lock, H.Lock, 0, H.Shared ? Flag::Shared : 0U});
+  }
+  Add(E);
+  if (const std::error_code Failure = appendToFile(TracePath, Lines);
       Failure && Recording.exchange(false))
     Out.problem("cannot write " + TracePath + ": " + Failure.message());
   return Core.handle(T, E);

@@ -32,8 +32,8 @@ class Process {
 public:
   static Process &get();
 
-  /// Starts to write events to a file, from the locks that the caller holds.
-  void record(std::string Path, const ThreadState &Caller);
+  /// Starts to write events to a file.
+  void record(std::string Path);
 
   Checker Core;
   Objects Binaries;
@@ -53,6 +53,7 @@ private:
   std::mutex TraceGuard;
   std::string TracePath;
   std::set<SiteId> TracedSites;
+  std::set<uint32_t> TracedThreads;
 };
 
 /// Return addresses, doubled, plus one for the program's own.

@@ -58,9 +58,12 @@ void diagnoseEmbeddedStandIn(Faults &Out, const Operation &Kernel,
 }
 
 static void diagnoseArgument(Faults &Out, const Event &E) {
-  const bool IsString = E.Call.Argument == SymbolArgument::String;
-  Fault *F =
-      Out.add(IsString ? Rule::StringSymbol : Rule::InvalidSymbol, E.Site);
+  Rule Kind = Rule::InvalidSymbol;
+  if (E.Call.Argument == SymbolArgument::String)
+    Kind = Rule::StringSymbol;
+  else if (E.Call.Argument == SymbolArgument::Unlinked)
+    Kind = Rule::SymbolInstance;
+  Fault *F = Out.add(Kind, E.Site);
   if (!F)
     return;
   F->Subject = E.Name;
@@ -85,6 +88,11 @@ static void diagnoseArgument(Faults &Out, const Event &E) {
   case SymbolArgument::Swapped:
     return Say(Name + " is in the place of the host buffer",
                "swap the first two arguments");
+  case SymbolArgument::Unlinked:
+    return Say(
+        "this file's " + Name +
+            " is not the one that another translation unit defines",
+        "compile with -rdc=true, or make the call in the file that defines it");
   case SymbolArgument::HostMemory:
   case SymbolArgument::Symbol:
     return Say("what it is given as the symbol is not a device variable",

@@ -167,6 +167,8 @@ enum class SymbolArgument : uint8_t {
   /// The symbol is the copy's other end.
   Swapped,
   HostMemory,
+  /// An extern declaration that was compiled without -rdc=true.
+  Unlinked,
 };
 
 struct SymbolCall {

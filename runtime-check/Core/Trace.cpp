@@ -108,7 +108,7 @@ static std::vector<Fault> replayEvent(const Json &Line, Checker &Core,
   E.Touches = Touches;
   if (const auto Call = Line.find("call"); Call != Line.end())
     E.Call = {api::lookup(Call->at(0).get<std::string>()).Callee,
-              readEnum(Call->at(1), SymbolArgument::HostMemory),
+              readEnum(Call->at(1), SymbolArgument::Unlinked),
               readEnum(Call->at(2), api::Direction::Unstated),
               Call->at(3),
               Call->at(4),

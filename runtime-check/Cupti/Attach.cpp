@@ -158,7 +158,7 @@ CUDA_TIDY_EXPORT int InitializeInjection() {
   P.Core.setPolicy(O->Rules);
   P.IsRemapped = isRemapped;
   if (!O->Record.empty())
-    P.record(expandPath(O->Record), S.T);
+    P.record(expandPath(O->Record));
   if (const std::string Error = subscribe(*O); !Error.empty())
     P.Out.problem(Error);
 

@@ -131,6 +131,14 @@ static Argument classify(Call &C) {
   return Other ? Argument{Swapped, Other->Name} : Argument{};
 }
 
+/// Without -rdc=true, an extern declaration gets a stand-in beside that of the
+/// definition, and the runtime refuses it without asking the driver.
+static bool isUnlinked(Call &C, const LiveStandIn &Host) {
+  return !Current.LinkerName &&
+         C.P.Binaries.findStandIns(Host.Name, {&Host.Bytes.Begin, 1}).size() >
+             1;
+}
+
 void afterSymbolCall(Call &C) {
   const api::Function &Row = *C.Function.Row;
   const bool Copies = Row.find(Role::Offset).has_value();
@@ -164,19 +172,22 @@ void afterSymbolCall(Call &C) {
     Given.Name = Host->Name;
   else if (Current.LinkerName)
     Given.Name = sourceName(Current.LinkerName);
-  if (C.Status == cudaErrorNoKernelImageForDevice ||
-      (C.Status == cudaErrorInvalidSymbol && IsSymbol)) {
+  const bool Refused = C.Status == cudaErrorInvalidSymbol;
+  if (Refused && !IsSymbol) {
+    Given = classify(C);
+  } else if (Refused && Host && isUnlinked(C, *Host)) {
+    Given.Is = SymbolArgument::Unlinked;
+  } else if (Refused || C.Status == cudaErrorNoKernelImageForDevice) {
     C.P.Out.notice(std::string(Row.Name) + " fails although " +
-                   quote(Given.Name) +
-                   " is a symbol: the program has no code for this GPU's "
-                   "architecture, so rebuild it with a fitting -arch");
+                   quote(Given.Name) + " is a symbol: " +
+                   (Refused ? "it is extern without -rdc=true, or " : "") +
+                   "the program has no code for this GPU's architecture and "
+                   "needs a fitting -arch");
+    return;
+  } else if (C.failed() && C.Status != cudaErrorInvalidValue &&
+             C.Status != cudaErrorInvalidMemcpyDirection) {
     return;
   }
-  if (C.Status == cudaErrorInvalidSymbol)
-    Given = classify(C);
-  else if (C.failed() && C.Status != cudaErrorInvalidValue &&
-           C.Status != cudaErrorInvalidMemcpyDirection)
-    return;
   E.Call.Argument = Given.Is;
   E.Name = Given.Name;
   if (OddOffset && Current.LinkerName)

@@ -111,6 +111,13 @@ TEST_F(Instances, ResultIsReadFromAnotherFilesCopy) {
   EXPECT_EQ(found(), Misses);
 }
 
+TEST_F(Instances, ExternWithoutSeparateCompilation) {
+  Main.emit({.Kind = CallWithSymbol,
+             .Call = {api::lookup("cudaMemcpyToSymbol").Callee,
+                      SymbolArgument::Unlinked}});
+  EXPECT_EQ(found(), Misses);
+}
+
 class Arguments : public Script {
 protected:
   std::string copy(api::Direction Way, uint64_t Bytes, uint64_t Offset,

@@ -110,7 +110,7 @@ class Launcher(unittest.TestCase):
         options = {"CUDA_TIDY_OPTIONS": f"'{CUPTI}' --predict=all"}
         for launcher in ([], [LAUNCHER, "--"]):
             output = self.execute(66, *launcher, SUITE, **options)
-            self.assertEqual(set(re.findall(r"FAILED  \] (Linked\.\w+)", output)), {"Linked.Faulty"})
+            self.assertEqual(set(re.findall(r"FAILED  \] Linked\.(\w+)", output)), {"Faulty"})
             self.assertIn("cuda-tidy-run: 1 finding\n", output)
             self.execute(0, *launcher, SUITE, "--gtest_filter=-*.Faulty", **options)
         self.execute(0, SUITE, "--gtest_list_tests")

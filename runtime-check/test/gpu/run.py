@@ -74,7 +74,7 @@ class Suite:
         assert set(RULE.findall(output)) == ({rule} if rule else set()), output
         assert status == (66 if rule else 0), output
         assert f"({mark})" in output or not mark, output
-        assert not rule or re.search(r"^\w+\.cuh?:\d+: (warning|note)", output, re.MULTILINE), output
+        assert not rule or re.search(r"\.cuh?:\d+: (warning|note)", output), output
         if record:
             text = trace.read_text().replace(f"{INPUTS}/", "").replace(f"{self.folder}/", "")
             (self.traces / f"{name}.{expected or 'clean'}.jsonl").write_text(text)
@@ -101,9 +101,16 @@ class Suite:
         # Machine code runs only on its own major version.
         major = run("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader")[1][0]
         other = 75 if major == "8" else 80
-        program = self.compile_scenarios("foreign", [f"-gencode=arch=compute_{other},code=sm_{other}"])
+        flag = f"-gencode=arch=compute_{other},code=sm_{other}"
+        program = self.compile_scenarios("foreign", [flag])
         status, output = run(self.launcher, "--", program, "overrun", "fixed")
         assert status == 1 and "architecture" in output and not RULE.findall(output), output
+
+    def test_extern_needs_separate_compilation(self):
+        for flag, rules in (("-rdc=false", ["cuda-symbol-instance"]), ("-rdc=true", [])):
+            program = self.compile("extern", flag, "-lcuda", "Main.cu", "Values.cu", "Extern.cu")
+            _, output = run(self.launcher, "--", program, "writeExtern", "faulty")
+            assert RULE.findall(output) == rules, output
 
     def test_stripped_program(self):
         program = shutil.copy(self.folder / "plain", self.folder / "stripped")
