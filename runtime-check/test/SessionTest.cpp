@@ -2,9 +2,10 @@
 
 #include "Core/Trace.h"
 #include "Session/Triage.h"
+#include <gmock/gmock.h>
+
 #include <filesystem>
 #include <fstream>
-#include <gmock/gmock.h>
 
 namespace cudatidy::rt {
 namespace {

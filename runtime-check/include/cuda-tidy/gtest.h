@@ -4,6 +4,7 @@
 #define CUDA_TIDY_GTEST_H
 
 #include <cuda-tidy/runtime.h>
+
 #include <gtest/gtest.h>
 
 namespace cudatidy {
