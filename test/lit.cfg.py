@@ -35,6 +35,9 @@ plugin_flags = [
     "-std=c++17", "-fopenmp", "--cuda-host-only", "-w", "-nocudalib",
     f"--cuda-path={toolkit}", "-isystem", include / "cccl",
 ]
+# Clang 19's own wrapper includes headers that CUDA 13 has removed.
+if int(config.llvm_major) < 22:
+    plugin_flags = ["-isystem", build / "share/cuda-tidy/include", *plugin_flags]
 
 # lit replaces in this order, so a name stands before any that is its prefix.
 for name, words in [

@@ -3,6 +3,7 @@
 #include "Options.h"
 #include "Rules/Files.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Threading.h"
@@ -195,7 +196,9 @@ Expected<Options> parseOptions(ArrayRef<const char *> Arguments) {
   O.ExtraArgs = ExtraArgs;
   O.CacheDir = CacheSize ? chooseCacheDir() : "";
   O.CacheBytes = uint64_t{CacheSize} << 20;
-  O.Shortcuts = !NoShortcuts;
+  // With the shortcuts, Clang 19 crashes as it instantiates some templates of
+  // the standard library.
+  O.Shortcuts = !NoShortcuts && LLVM_VERSION_MAJOR >= 22;
   O.OutputFormat = *Chosen;
   O.Output = Output == "-" ? "" : Output.getValue();
   O.Baseline = Baseline;

@@ -87,8 +87,8 @@ class Editor:
     def fix(self):
         action = next(each for each in self.actions() if each["kind"] == "quickfix")
         edits = [
-            (self.offset(each["range"]["start"]), self.offset(each["range"]["end"]), each["newText"])
-            for each in action["edit"]["changes"][self.document["uri"]]
+            (self.offset(e["range"]["start"]), self.offset(e["range"]["end"]), e["newText"])
+            for e in action["edit"]["changes"][self.document["uri"]]
         ]
         text = self.text
         for start, end, new in sorted(edits, reverse=True):
