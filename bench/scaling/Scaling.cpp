@@ -1,8 +1,9 @@
 //===- Scaling.cpp - How the link-and-analyse step grows ------------------===//
 //
-// Generates one program of 200 files and one of 2,000, lowers them, and measures
-// analyse() alone. Each file has a symbol, a kernel and two threads, calls two
-// later files, and shares a helper with all others. Every tenth has a race.
+// Generates one program of 200 files and one of 2,000, lowers them, and
+// measures analyse() alone. Each file has a symbol, a kernel and two threads,
+// calls two later files, and shares a helper with all others. Every tenth has a
+// race.
 //
 //===----------------------------------------------------------------------===//
 
@@ -73,15 +74,17 @@ int main(int count, char **) { stage1(count); }
 std::vector<facts::Unit> generate(int Files) {
   std::vector<facts::Unit> Units;
   for (int N = 0; N < Files; ++N) {
-    std::string Code =
-        N == 0 ? Main
-               : formatv(Stage, N, 2 * N, (2 * N) + 1, N % 10 != 5,
-                         2 * N < Files, (2 * N) + 1 < Files)
-                     .str();
-    std::unique_ptr<clang::ASTUnit> AST = clang::tooling::buildASTFromCodeWithArgs(
-        Prelude + Code,
-        {"--cuda-host-only", "-nocudainc", "-nocudalib", "--cuda-path=/nowhere", "-w"},
-        formatv("/project/file{0}.cu", N).str());
+    std::string Code = N == 0
+                           ? Main
+                           : formatv(Stage, N, 2 * N, (2 * N) + 1, N % 10 != 5,
+                                     2 * N < Files, (2 * N) + 1 < Files)
+                                 .str();
+    std::unique_ptr<clang::ASTUnit> AST =
+        clang::tooling::buildASTFromCodeWithArgs(
+            Prelude + Code,
+            {"--cuda-host-only", "-nocudainc", "-nocudalib",
+             "--cuda-path=/nowhere", "-w"},
+            formatv("/project/file{0}.cu", N).str());
     if (!AST || AST->getDiagnostics().hasErrorOccurred())
       report_fatal_error("the generated project does not parse");
     Units.push_back(lower(AST->getASTContext(), AST->getPreprocessor()));
@@ -116,8 +119,8 @@ Cost measure(int Files) {
   Sampler.join();
   Result.MiB = double(Peak - Before) / (1 << 20);
 
-  outs() << formatv("{0,5} files: {1:f3} s, {2:f1} MiB, {3} of {4} races\n", Files,
-                    Result.Seconds, Result.MiB, Findings, Files / 10);
+  outs() << formatv("{0,5} files: {1:f3} s, {2:f1} MiB, {3} of {4} races\n",
+                    Files, Result.Seconds, Result.MiB, Findings, Files / 10);
   return Result;
 }
 

@@ -32,6 +32,7 @@ public:
 
   /// Join is given the parts that differ.
   static Contents merge(const Contents &A, const Contents &B, Joiner Join);
+  size_t numCells() const { return Cells.size(); }
   bool operator==(const Contents &Other) const {
     return Cells == Other.Cells && Floating == Other.Floating;
   }

@@ -16,6 +16,8 @@ namespace cudatidy::analysis::limits {
 /// in any other run.
 inline constexpr uint64_t StepsFromMain = 2'000'000;
 inline constexpr uint64_t Steps = 200'000;
+/// Further instructions in which to finish the functions that are open.
+inline constexpr uint64_t StepsToFinish = 4'000'000;
 /// Instructions in a call that can do nothing but compute.
 inline constexpr uint64_t StepsToCompute = 3'000;
 /// Instructions in a loop before the rest of it is taken as one iteration.

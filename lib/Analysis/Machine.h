@@ -346,7 +346,8 @@ private:
   std::deque<Team> Teams;
   Thread *Self = nullptr;
   uint64_t Progress = 0;
-  /// The first thread has ended, and the rest wait in vain.
+  /// The run is too long, or its first thread has ended and the rest wait in
+  /// vain.
   bool Abandoning = false;
   std::vector<EventId> Marks{0};
   /// The unlock that ended each critical section.

@@ -18,11 +18,13 @@ Value Machine::runBlock(Frame &F, Reg Block) {
   const Function &Facts = F.Code.Facts;
   for (Reg Index = Block + 1; Index < Facts.Code[Block].End;
        Index = Facts.Code[Index].End) {
+    Abandoning |= Steps > MaxSteps + limits::StepsToFinish;
     Now.Dead |= Abandoning;
     // Dead code comes back to life at a label, which may lie further in.
     Op Kind = Facts.Code[Index].Kind;
     if (!Now.Dead || Kind == Op::Label ||
-        (!F.Jumps.empty() && (Kind == Op::Scope || Kind == Op::If)))
+        (!F.Jumps.empty() && !Abandoning &&
+         (Kind == Op::Scope || Kind == Op::If)))
       F.Regs[Index] = execute(F, Index);
   }
   Reg Result = Facts.operands(Facts.Code[Block])[0];

@@ -126,6 +126,7 @@ Value Machine::merge(State &Into, State Other, const Value &Mine,
     ++Steps;
     const Memory::Entry &First = A ? A : Objects[Id].Initial;
     const Memory::Entry &Second = B ? B : Objects[Id].Initial;
+    Steps += Second ? Second->numCells() / 4 : 0;
     if (First && Second)
       Into.Objects[Id] =
           std::make_shared<Contents>(Contents::merge(*First, *Second, Join));

@@ -74,8 +74,10 @@ void Machine::run(const Routine &Root) {
                   callClosure(AtExit.pop_back_val(), nullptr, Root.Owner);
               });
   schedule();
-  // The function's own code was all run, but with ever less precision.
-  if (isExhausted() && (How == Values || (Root.Effects & Interleaves) != 0))
+  if (Steps > MaxSteps + limits::StepsToFinish)
+    Out.giveUp(Root, "it is too long", /*Unanalysed=*/How == Values);
+  else if (isExhausted() &&
+           (How == Values || (Root.Effects & Interleaves) != 0))
     Out.giveUp(Root, "it runs too much code to follow at once");
 }
 

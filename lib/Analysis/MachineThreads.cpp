@@ -76,6 +76,9 @@ void Machine::schedule() {
       Self->Missed.clear();
     }
   }
+  // A trace that was cut short may lack the events that make it safe.
+  if (Steps > MaxSteps + limits::StepsToFinish)
+    Log.Accesses.clear();
 }
 
 void Machine::pause(Thread::Status Why, bool Progressed) {

@@ -53,7 +53,7 @@ uint16_t effectsSuggestedBy(StringRef Name) {
     Effects |= WaitsForDevice;
   if (Has({"device", "gpu", "cuda", "context", "ctx", "kokkos"}) &&
       Has({"set", "select", "guard", "scope", "scoped", "push", "pop", "init",
-           "initialize", "bind", "use", "switch", "make", "current", "reset"}))
+           "initialize", "bind", "use", "switch", "current", "reset"}))
     Effects |= ChangesDevice;
   if (Has({"peer"}))
     Effects |= EnablesPeer;

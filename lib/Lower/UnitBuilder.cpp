@@ -215,7 +215,8 @@ FunctionId UnitBuilder::function(const FunctionDecl *F) {
 
 Space UnitBuilder::space(const VarDecl *Var) {
   auto [It, New] = Spaces.try_emplace(Var->getCanonicalDecl(), Space::Host);
-  if (New && !isSystem(Var))
+  // threadIdx, warpSize and their like are declared as device variables too.
+  if (New && !(isSystem(Var) && Var->getType().isConstQualified()))
     It->second = memorySpace(Var, PP);
   return It->second;
 }

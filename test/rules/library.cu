@@ -19,6 +19,7 @@ void entry(int mine, int variant) {
   static void (*const variants[])() = {launch<0>, launch<1>};
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-race]
   UPLOAD(mine);
+  make_cudaExtent(1, 1, 1);
   variants[variant]();
 }
 }

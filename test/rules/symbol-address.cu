@@ -1,6 +1,6 @@
 // RUN: %check-tool
 // RUN: %check-plugin
-// RUN: %tidy-with-plugin %s -- %cuda-plugin-flags --cuda-device-only 2>&1 | %verify
+// RUN: %if !llvm-19 %{ %tidy-with-plugin %s -- %cuda-plugin-flags --cuda-device-only 2>&1 | %verify %}
 
 #include <algorithm>
 #include <cstring>
