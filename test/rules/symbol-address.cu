@@ -114,7 +114,7 @@ void wrappers(float *device) {
   // CHECK: :[[@LINE+1]]:3: warning: cudaMemset {{.*}} 'weights'
   cudaMemset(weightsPointer(), 0, 4);
   // CHECK: :[[@LINE+2]]:3: warning: cudaMemset {{.*}} 'config'
-  // CHECK: note: expanded from macro here
+  // CHECK: note: expanded from macro
   CLEAR(config);
   // CHECK: :[[@LINE+1]]:21: warning: cudaMemset {{.*}} 'counter'
   auto later = [] { cudaMemset(&counter, 0, 4); };

@@ -34,4 +34,4 @@ __device__ int symbol;
 int unknown(int);
 void touch() {{ int one = 1; cudaMemcpyToSymbol(symbol, &one, 4); }}
 {SHAPES[sys.argv[1]]()}
-int main(int count, char **) {{ start(count); cudaMemset(&symbol, 0, 4); }}""")
+int main(int count, char **) {{ cudaSetDevice(0); start(count); cudaMemset(&symbol, 0, 4); }}""")
