@@ -14,6 +14,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include <atomic>
+#include <cmath>
 #include <ctime>
 #include <thread>
 
