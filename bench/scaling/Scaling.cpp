@@ -25,7 +25,7 @@ namespace {
 
 /// Real headers would make the parse, which is not measured, take far longer.
 constexpr const char *Prelude = R"(
-struct dim3 { dim3(unsigned); };
+struct dim3 { dim3(unsigned) {} };
 extern "C" {
 int cudaConfigureCall(dim3, dim3, unsigned long = 0, void * = nullptr);
 int cudaMalloc(void *, unsigned long);

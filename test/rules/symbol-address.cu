@@ -1,6 +1,6 @@
 // RUN: %check-tool
 // RUN: %check-plugin
-// RUN: %if !llvm-19 %{ %tidy-with-plugin %s -- %cuda-plugin-flags --cuda-device-only 2>&1 | %verify %}
+// RUN: %if !llvm-19 %{ %tidy-with-plugin %s -- -std=c++17 -w --cuda-device-only --cuda-path=%cuda-path -isystem %cuda-path/include/cccl 2>&1 | %verify %}
 
 #include <algorithm>
 #include <cstring>

@@ -5,8 +5,8 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "gmock/gmock.h"
 #include <fstream>
-#include <gmock/gmock.h>
 
 namespace cudatidy {
 

@@ -1,8 +1,8 @@
 //===- WorkersTest.cpp ----------------------------------------------------===//
 
 #include "Driver/Workers.h"
+#include "gmock/gmock.h"
 #include <csignal>
-#include <gmock/gmock.h>
 #include <unistd.h>
 
 using namespace cudatidy::driver;
