@@ -127,8 +127,11 @@ Value Machine::callRoutine(const Routine &R, CallSite &Site) {
   }
 
   llvm::SaveAndRestore Deadline(Self->Deadline, Due);
-  Log.Followed.insert(R.Original);
-  return enter(R, 0, {}, Site);
+  Value Result = enter(R, 0, {}, Site);
+  // One that the run was inside when it reached a bound needs a run of its own.
+  if (!isExhausted())
+    Log.Followed.insert(R.Original);
+  return Result;
 }
 
 Value Machine::enter(const Routine &R, Reg Body, std::vector<Value> Regs,
