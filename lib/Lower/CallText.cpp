@@ -1,6 +1,7 @@
 //===- CallText.cpp - How a CUDA call is written --------------------------===//
 
 #include "Lower/CallText.h"
+
 #include "Api/Api.h"
 #include "Lower/FixIts.h"
 #include "Lower/Queries.h"

@@ -1,6 +1,7 @@
 //===- Lower.cpp - From Clang's AST to facts ------------------------------===//
 
 #include "Lower/Lower.h"
+
 #include "Lower/ArchBlocks.h"
 #include "Lower/DeviceCode.h"
 #include "Lower/HostLowering.h"

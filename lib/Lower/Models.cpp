@@ -1,6 +1,7 @@
 //===- Models.cpp - Finds the model of a library function -----------------===//
 
 #include "Lower/Models.h"
+
 #include "Api/Api.h"
 #include "llvm/ADT/StringExtras.h"
 

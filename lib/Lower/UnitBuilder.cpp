@@ -1,6 +1,7 @@
 //===- UnitBuilder.cpp - The tables of a unit's facts ---------------------===//
 
 #include "Lower/UnitBuilder.h"
+
 #include "Lower/MemorySpace.h"
 #include "Lower/Queries.h"
 #include "llvm/Support/Path.h"
