@@ -4,8 +4,11 @@
 #include "Analysis/Limits.h"
 #include "Analysis/Machine.h"
 #include "Analysis/TraceRules.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/ThreadPool.h"
+#include <variant>
 
 using namespace llvm;
 
@@ -14,6 +17,7 @@ namespace analysis {
 namespace {
 
 using Calls = SmallVector<const Routine *, 1>;
+using Routines = DenseSet<const Routine *>;
 
 /// The functions, each before those that it calls, as far as cycles allow.
 std::vector<const Routine *> callersFirst(const Program &P) {
@@ -38,27 +42,73 @@ std::vector<const Routine *> callersFirst(const Program &P) {
   return Order;
 }
 
+/// Whether a run from here can give a rule on threads or devices a finding.
+/// Streams alone matter only to symbols.
+bool mayInterleave(const Routine &R) {
+  return R.Facts.HostOnly && (R.Effects & CallsCuda) != 0 &&
+         ((R.Effects & (StartsThreads | ChangesDevice)) != 0 ||
+          ((R.Effects & UsesStreams) != 0 &&
+           (R.Effects & (NamesSymbol | Uploads)) != 0));
+}
+
+/// The functions to start from, in waves: each after those that may call it.
+std::vector<Calls> entryWaves(const Program &P) {
+  std::vector<Calls> Waves;
+  std::vector<size_t> WavesAbove(P.Routines.size());
+  for (const Routine *R : callersFirst(P)) {
+    size_t &Own = WavesAbove[R->Index];
+    for (const Routine *Caller : R->Callers)
+      Own = std::max(Own, WavesAbove[Caller->Index]);
+    if (!mayInterleave(*R))
+      continue;
+    Waves.resize(std::max(Waves.size(), Own + 1));
+    Waves[Own++].push_back(R);
+  }
+  return Waves;
+}
+
 class Analyser {
 public:
-  Analyser(const Program &P, const AnalysisOptions &Options)
-      : P(P), Options(Options), Out(P) {}
+  Analyser(const Program &P, const AnalysisOptions &Options, unsigned Jobs)
+      : P(P), Options(Options), Jobs(Jobs), All(P) {}
 
   AnalysisResult run() {
     checkValues();
     checkPrograms();
     if (Options.Library || !Options.ConcurrentEntryPoints.empty())
       checkEntryPoints();
-    checkUnitInstances(Out);
-    return Out.finish();
+    checkUnitInstances(All);
+    return All.finish();
   }
 
 private:
+  /// Gives what Task returns for each item. What it reports is added in the
+  /// order of the items, so that the threads leave no trace in the result.
+  template <class Range, class Callable,
+            class Result = std::invoke_result_t<
+                Callable, typename Range::value_type, Reporter &>>
+  std::vector<Result> inParallel(const Range &Items, Callable Task) {
+    std::vector<Result> Results(Items.size());
+    std::vector<Reporter> Reports(Items.size(), Reporter(P));
+    auto Do = [&](size_t I) { Results[I] = Task(Items[I], Reports[I]); };
+    if (Jobs > 1 && Items.size() > 1) {
+      DefaultThreadPool Pool(hardware_concurrency(Jobs));
+      for (size_t I : seq(Items.size()))
+        Pool.async(Do, I);
+    } else {
+      for_each(seq(Items.size()), Do);
+    }
+    for (Reporter &Report : Reports)
+      All.absorb(std::move(Report));
+    return Results;
+  }
+
   /// Runs each function that names a symbol, and its nearest callers.
   void checkValues() {
     SetVector<const Routine *> Roots;
     for (const Routine &R : P.Routines) {
       if (R.Facts.Truncated)
-        Out.giveUp(R, "its code nests too deeply", /*Unanalysed=*/true);
+        All.giveUp(R, "its code nests too deeply", /*Unanalysed=*/true);
       if ((R.OwnEffects & NamesSymbol) != 0)
         Roots.insert(&R);
     }
@@ -68,9 +118,11 @@ private:
         if (takesOrGivesValues(*Roots[Begin]))
           Roots.insert(Roots[Begin]->Callers.begin(),
                        Roots[Begin]->Callers.end());
-    for (const Routine *R : Roots)
+    inParallel(Roots, [](const Routine *R, Reporter &Out) {
       if (R->Facts.HostOnly)
         Machine(Out, Machine::Values).run(*R);
+      return std::monostate();
+    });
   }
 
   /// Whether a caller's run can show more than the function's own.
@@ -83,7 +135,7 @@ private:
            });
   }
 
-  void checkTrace(const Trace &T, const Routine &Root) {
+  void checkTrace(const Trace &T, const Routine &Root, Reporter &Out) const {
     if (T.Accesses.empty())
       return;
     Run R(T, Root, Options.Model, Out);
@@ -93,31 +145,53 @@ private:
     checkSharedPointers(R);
   }
 
+  /// Gives the functions that were followed to their ends.
+  Routines runFrom(const Routine &Root, Machine::Mode How,
+                   Reporter &Out) const {
+    auto RunWith = [&](const Value &Count) {
+      Machine M(Out, How, Count);
+      M.run(Root);
+      checkTrace(M.trace(), Root, Out);
+      return std::pair(M.trace().Followed,
+                       to_vector(M.counts().take_front(limits::Counts)));
+    };
+    auto [Followed, Counts] = RunWith({});
+    // Merging the runs with one device, two and more blurs which is which.
+    for_each(Counts, RunWith);
+    return Followed;
+  }
+
   /// Runs each main, and then whatever those runs did not reach.
   void checkPrograms() {
-    DenseSet<const Routine *> Followed;
-    auto RunFrom = [&](const Routine &Root, Machine::Mode How) {
-      Machine M(Out, How);
-      M.run(Root);
-      checkTrace(M.trace(), Root);
-      Followed.insert(M.trace().Followed.begin(), M.trace().Followed.end());
+    Routines Followed;
+    auto RunAll = [&](const Calls &Roots, Machine::Mode How) {
+      for (const Routines &Reached :
+           inParallel(Roots, [&](const Routine *Root, Reporter &Out) {
+             return runFrom(*Root, How, Out);
+           }))
+        Followed.insert(Reached.begin(), Reached.end());
     };
+    Calls Mains;
     for (const Module &M : P.Modules)
       if (M.Main && (P.Effects & CallsCuda) != 0)
-        RunFrom(*M.Main, Machine::FromMain);
-    for (const Routine *R : callersFirst(P))
-      if (R->Facts.HostOnly && (R->Effects & CallsCuda) != 0 &&
-          (R->Effects & Interleaves) != 0 && !Followed.contains(R->Original))
-        RunFrom(*R, Machine::FromEntry);
+        Mains.push_back(M.Main);
+    RunAll(Mains, Machine::FromMain);
+    for (Calls &Wave : entryWaves(P)) {
+      // Units repeat a function that a header defines.
+      erase_if(Wave, [&](const Routine *R) {
+        return !Followed.insert(R->Original).second;
+      });
+      RunAll(Wave, Machine::FromEntry);
+    }
   }
 
   /// Gives the symbols that were uploaded.
   SmallSetVector<const Variable *, 4>
-  runTogether(ArrayRef<const Routine *> First,
-              ArrayRef<const Routine *> Second) {
+  runTogether(ArrayRef<const Routine *> First, ArrayRef<const Routine *> Second,
+              Reporter &Out) const {
     Machine M(Out, Machine::Concurrently);
     M.run(First, Second);
-    checkTrace(M.trace(), *First.front());
+    checkTrace(M.trace(), *First.front(), Out);
     SmallSetVector<const Variable *, 4> Symbols;
     for (const Access &A : M.trace().Accesses)
       if (A.Symbol && A.By != Access::Kernel &&
@@ -141,42 +215,48 @@ private:
         Methods[R.Owner.string(R.Facts.Class)].push_back(&R);
     }
 
-    MapVector<const Variable *, Calls> Uploaders;
-    for (const Routine *Entry : Entries) {
+    auto Uploaded = inParallel(Entries, [&](const Routine *Entry,
+                                            Reporter &Out) {
       // What a constructor uploads, the object's methods rely on.
       Calls Sequence{Entry};
       if (Entry->Facts.Constructor && (Entry->Effects & Uploads) != 0)
         append_range(Sequence,
                      Methods.lookup(Entry->Owner.string(Entry->Facts.Class)));
-      for (const Variable *Symbol : runTogether(Sequence, Sequence))
+      return runTogether(Sequence, Sequence, Out);
+    });
+    MapVector<const Variable *, Calls> Uploaders;
+    for (auto [Entry, Symbols] : zip(Entries, Uploaded))
+      for (const Variable *Symbol : Symbols)
         Uploaders[Symbol].push_back(Entry);
-    }
     checkEntryPairs(Uploaders);
   }
 
   /// Two entry points may each be safe with itself, and not with the other.
   void checkEntryPairs(const MapVector<const Variable *, Calls> &Uploaders) {
-    DenseSet<std::pair<const Routine *, const Routine *>> Tried;
+    SetVector<std::pair<const Routine *, const Routine *>> Pairs;
     for (const Calls &Writers : make_second_range(Uploaders))
       for (auto [First, Second] : zip(Writers, drop_begin(Writers)))
         if (!is_contained(First->Callees, Second) &&
-            !is_contained(Second->Callees, First) &&
-            Tried.insert({First, Second}).second)
-          runTogether(First, Second);
+            !is_contained(Second->Callees, First))
+          Pairs.insert({First, Second});
+    inParallel(Pairs, [&](auto Pair, Reporter &Out) {
+      return runTogether(Pair.first, Pair.second, Out);
+    });
   }
 
   const Program &P;
   const AnalysisOptions &Options;
-  Reporter Out;
+  const unsigned Jobs;
+  Reporter All;
 };
 
 } // namespace
 } // namespace analysis
 
 AnalysisResult analyse(ArrayRef<facts::Unit> Units,
-                       const AnalysisOptions &Options) {
-  analysis::Program Linked(Units);
-  return analysis::Analyser(Linked, Options).run();
+                       const AnalysisOptions &Options, unsigned Jobs) {
+  analysis::Program Linked(Units, Options.WholeBuild);
+  return analysis::Analyser(Linked, Options, Jobs).run();
 }
 
 } // namespace cudatidy

@@ -16,6 +16,9 @@ struct AnalysisOptions {
   std::string ConcurrentEntryPoints;
   /// The same for every externally visible function.
   bool Library = false;
+  /// The units are all that a build compiles, so a function that none of them
+  /// defines is a library's.
+  bool WholeBuild = false;
 
   bool operator==(const AnalysisOptions &) const = default;
 };
@@ -36,8 +39,9 @@ struct AnalysisResult {
 };
 
 /// Links the units and checks them together. They may hold several programs.
+/// The result does not depend on the number of threads.
 AnalysisResult analyse(llvm::ArrayRef<facts::Unit> Units,
-                       const AnalysisOptions &Options);
+                       const AnalysisOptions &Options, unsigned Jobs = 1);
 
 } // namespace cudatidy
 

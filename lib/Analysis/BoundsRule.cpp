@@ -59,9 +59,7 @@ void checkCopyBounds(Machine &M, const CudaCall &Call) {
   if (Does != Action::CopyToSymbol && Does != Action::CopyFromSymbol)
     return;
   Value Address = Call.argument(Role::Symbol);
-  const Object *Named = M.objectOf(Address);
-  const Variable *Symbol =
-      Named && Named->Is == Object::StandIn ? Named->Var : nullptr;
+  const Variable *Symbol = M.symbolOf(Call);
   StringRef Text = Call.textOf(Role::Symbol);
   std::string Copy = (Call.Name + " of " + quoted(Text, "the symbol")).str();
 

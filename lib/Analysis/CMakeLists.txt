@@ -11,6 +11,7 @@ add_library(CudaTidyAnalysis STATIC
   MachineContexts.cpp
   MachineControl.cpp
   MachineCuda.cpp
+  MachineLaunch.cpp
   MachineLoops.cpp
   MachineMemory.cpp
   MachineMerge.cpp
@@ -33,3 +34,5 @@ add_library(CudaTidyAnalysis STATIC
   Value.cpp
   ValueRules.cpp)
 target_link_libraries(CudaTidyAnalysis PUBLIC CudaTidyFacts CudaTidyApi)
+# GCC would otherwise inline no exported function into position-independent code.
+target_compile_options(CudaTidyAnalysis PRIVATE -fno-semantic-interposition)

@@ -55,8 +55,8 @@ public:
 private:
   bool isForeign(const Access &Use) const {
     const Event &Made = R.T.Events[Use.Allocation];
-    return !Made.Other &&
-           isSameContext(*Made.Under, *R.T.of(Use).Under) == Answer::No;
+    return !Made.Other && R.sameContext(*Made.Under, Made, *R.T.of(Use).Under,
+                                        R.T.of(Use)) == Answer::No;
   }
 
   /// A struct may hold a pointer for each device, and the kernel use its own.
@@ -66,7 +66,6 @@ private:
     return any_of(Siblings, [&](const Access &Other) {
       const Event &Made = R.T.Events[Other.Allocation];
       return Other.InStruct && Other.Allocation != 0 && !isForeign(Other) &&
-
              R.resetBetween(Other.Allocation, *Made.Under, Use.When) == 0;
     });
   }

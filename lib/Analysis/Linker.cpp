@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/NameHints.h"
 #include "Analysis/Program.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
@@ -55,6 +56,10 @@ public:
     return &E;
   }
 
+  bool hasName(const Entity &Reference) const {
+    return ByName.contains(Reference.Owner.string(Reference.Facts.LinkName));
+  }
+
   Entity *find(const Entity &Reference) const {
     auto It = ByName.find(Reference.Owner.string(Reference.Facts.LinkName));
     if (Reference.Facts.LinkName == 0 || It == ByName.end())
@@ -102,6 +107,28 @@ bool needsRelocation(const Module &M, const Definitions<Routine> &Functions) {
   });
 }
 
+/// Whether it is declared where packages are installed, and the unit is not.
+bool isInstalled(const Routine &R) {
+  StringRef Header = R.Owner.string(R.Owner.Facts.Sites[R.Facts.Where].File);
+  return any_of(std::array{"/usr/", "/opt/"}, [&](StringRef Prefix) {
+    return Header.starts_with(Prefix) &&
+           !R.Owner.Facts.Path.starts_with(Prefix);
+  });
+}
+
+void findForeigners(Program &P, const Definitions<Routine> &Functions,
+                    bool WholeBuild) {
+  P.IsClosed = any_of(P.Modules, [](const Module &M) { return M.Main; });
+  for (Routine &R : P.Routines) {
+    bool Missing = !isDefined(R) && !R.Api && !Functions.hasName(R);
+    R.Foreign =
+        R.Facts.System ||
+        (Missing && (WholeBuild || isWellKnown(R.Name) || isInstalled(R)));
+    P.IsClosed &=
+        R.Foreign || !Missing || R.Name.empty() || !R.Overriders.empty();
+  }
+}
+
 void addModule(Program &P, const facts::Unit &Unit, Place FirstPlace) {
   Module &M = P.Modules.emplace_back(Module{Unit, FirstPlace});
   for (const facts::Function &F : Unit.Functions) {
@@ -139,7 +166,7 @@ void linkOverriders(Program &P) {
 
 } // namespace
 
-void link(Program &P, ArrayRef<facts::Unit> Units) {
+void link(Program &P, ArrayRef<facts::Unit> Units, bool WholeBuild) {
   Place Next = 0;
   for (const facts::Unit &Unit : Units) {
     addModule(P, Unit, Next);
@@ -177,6 +204,7 @@ void link(Program &P, ArrayRef<facts::Unit> Units) {
         V = Found;
   }
   linkOverriders(P);
+  findForeigners(P, Functions, WholeBuild);
 }
 
 } // namespace cudatidy::analysis

@@ -55,7 +55,8 @@ public:
     Concurrently,
   };
 
-  Machine(Reporter &Out, Mode How);
+  /// If Count is one of another run's counts(), it is taken to be 2.
+  Machine(Reporter &Out, Mode How, const Value &Count = {});
   Machine(const Machine &) = delete;
   Machine &operator=(const Machine &) = delete;
   ~Machine();
@@ -67,10 +68,14 @@ public:
   void run(llvm::ArrayRef<const Routine *> First,
            llvm::ArrayRef<const Routine *> Second);
   const Trace &trace() const { return Log; }
+  /// The unknown lengths of the loops over devices or threads.
+  llvm::ArrayRef<Value> counts() const { return Counts; }
 
   // MachineMemory.cpp
   /// Null unless the value is a pointer.
   const Object *objectOf(const Value &Pointer) const;
+  /// Null unless the call is known to name one.
+  const Variable *symbolOf(const CudaCall &Call) const;
   /// The value itself, unless it is a choice.
   llvm::ArrayRef<Value> alternatives(const Value &V) const;
   const Contents &contents(ObjectId Id) const;
@@ -154,9 +159,11 @@ private:
     llvm::SmallVector<const Context *, 4> PoolContexts;
     unsigned Nesting = 0;
     unsigned Loops = 0;
+    /// The innermost loop has chosen a device or started a thread.
+    bool Spreads = false;
     bool Awaiting = false;
     bool Capturing = false;
-    /// The step at which the current call without effects has cost too much.
+    /// The step at which the current call without CUDA has cost too much.
     uint64_t Deadline = UINT64_MAX;
   };
 
@@ -248,6 +255,9 @@ private:
   Value call(const Value &Callee, CallSite Site);
   /// Whether the value rules need more of a call than what it quickly computes.
   bool mattersToValues(const Routine &R, const CallSite &Site) const;
+  /// The steps that a call may take, or nothing if it is followed to its end.
+  std::optional<uint64_t> allowance(const Routine &R,
+                                    const CallSite &Site) const;
   Value callRoutine(const Routine &R, CallSite &Site);
   Value dispatch(const Routine &Method, CallSite Site);
   Value enter(const Routine &R, facts::Reg Body, std::vector<Value> Regs,
@@ -300,6 +310,10 @@ private:
   void transfer(const CudaCall &Call);
   void allocate(const CudaCall &Call);
   void release(const CudaCall &Call);
+  void callLibrary(const CudaCall &Call);
+  void output(const CudaCall &Call, const Value &V, int64_t Size);
+
+  // MachineLaunch.cpp
   struct KernelArgument {
     Value Address;
     int64_t Size;
@@ -307,11 +321,10 @@ private:
   void launch(const CudaCall &Call, const Value &Kernel, const Value &Handle,
               llvm::ArrayRef<KernelArgument> Args);
   void launchWithArray(const CudaCall &Call);
-  void callLibrary(const CudaCall &Call);
-  void output(const CudaCall &Call, const Value &V, int64_t Size);
 
   // MachineContexts.cpp
   void manageContext(const CudaCall &Call);
+  bool isAmongFirstTwo(const Value &Device);
   const Context *onDevice(const Value &Device, const Step *At);
   const Context *contextOf(const Value &Handle, const Step *At);
   Value handleOf(const Context &C);
@@ -320,6 +333,10 @@ private:
 
   const Program &P;
   const Mode How;
+  const Value Count;
+  llvm::SmallVector<Value, 2> Counts;
+  /// The first devices that were chosen from an array.
+  llvm::SmallVector<Value, 2> FirstListed;
   llvm::BumpPtrAllocator Arena;
   Trace Log;
   State Now;
@@ -337,6 +354,8 @@ private:
   llvm::DenseMap<llvm::StringRef, ObjectId> Strings;
   /// Objects that a hash names: assumed ones, once-flags and contexts.
   std::unordered_map<uint64_t, ObjectId> Named;
+  /// Where each small unknown number was first read, if from an array.
+  std::unordered_map<uint64_t, Element> Elements;
   llvm::SmallVector<Value> AtExit;
   uint64_t FreshNames = 0;
   llvm::DenseMap<ObjectId, int> PrimaryReferences;

@@ -3,7 +3,6 @@
 #include "Analysis/Limits.h"
 #include "Analysis/Machine.h"
 #include "Analysis/NameHints.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace cudatidy::facts;
 
@@ -76,9 +75,14 @@ Value Machine::dispatch(const Routine &Method, CallSite Site) {
 
   // The object may be of any class that the program constructs.
   Value Any;
+  uint16_t Effects = 0;
   for (const Routine *Overrider : Method.Overriders)
-    if (Overrider->hasCode())
+    if (Overrider->hasCode()) {
       Any = join(Any, functionValue(*Overrider), Marker.hash());
+      Effects |= Overrider->Effects | Overrider->PointerEffects;
+    }
+  if (Any.Is == Value::Unknown && P.IsClosed && How != Concurrently)
+    assumeEffects(Effects, Site.At);
   return call(Any, std::move(Site));
 }
 
@@ -101,6 +105,17 @@ bool Machine::mattersToValues(const Routine &R, const CallSite &Site) const {
          ((R.Effects & NamesSymbol) != 0 && Depth <= limits::WrapperDepth);
 }
 
+std::optional<uint64_t> Machine::allowance(const Routine &R,
+                                           const CallSite &Site) const {
+  if (How == Values ? mattersToValues(R, Site)
+                    : (R.Effects & (CallsCuda | NamesSymbol)) != 0)
+    return std::nullopt;
+  return How != Values &&
+                 ((R.Effects & ~CallsIndirectly) | R.PointerEffects) != 0
+             ? limits::StepsToDispatch
+             : limits::StepsToCompute;
+}
+
 Value Machine::callRoutine(const Routine &R, CallSite &Site) {
   const CallText &Text = Site.From.Facts.Calls[Site.Text];
   if (R.Api)
@@ -110,15 +125,15 @@ Value Machine::callRoutine(const Routine &R, CallSite &Site) {
   if (!R.hasCode())
     return callUnseen(&R, Site);
 
-  bool Matters = How == Values ? mattersToValues(R, Site) : R.Effects != 0;
+  std::optional<uint64_t> Allowed = allowance(R, Site);
   llvm::StringRef Limit;
   if (Self->Nesting >= limits::Nesting)
     Limit = "calls nest too deeply";
   else if (isOpenTwice(R, Site.At))
     Limit = "it is recursive";
-  uint64_t Due = Matters
-                     ? UINT64_MAX
-                     : std::min(Self->Deadline, Steps + limits::StepsToCompute);
+  uint64_t Start = Steps;
+  uint64_t Outer = Self->Deadline;
+  uint64_t Due = Allowed ? std::min(Outer, Steps + *Allowed) : UINT64_MAX;
   if (!Limit.empty() || isExhausted() ||
       Steps + (R.Facts.Code.size() / 4) > Due) {
     if (!Limit.empty() && (R.Effects & (NamesSymbol | CallsCuda)) != 0)
@@ -126,8 +141,10 @@ Value Machine::callRoutine(const Routine &R, CallSite &Site) {
     return callUnseen(&R, Site);
   }
 
-  llvm::SaveAndRestore Deadline(Self->Deadline, Due);
+  Self->Deadline = Due;
   Value Result = enter(R, 0, {}, Site);
+  uint64_t Extension = Allowed ? Self->Deadline - Due : Steps - Start;
+  Self->Deadline = llvm::SaturatingAdd(Outer, Extension);
   // One that the run was inside when it reached a bound needs a run of its own.
   if (!isExhausted())
     Log.Followed.insert(R.Original);
@@ -167,7 +184,7 @@ Value Machine::callUnseen(const Routine *R, const CallSite &Site) {
   bool IsLibrary = R && !R->hasCode() &&
                    (api::isLibraryFunction(Name) ||
                     Name.starts_with("thrust::") || Name.starts_with("cub::"));
-  bool Foreign = R && (R->Facts.System || IsCuda || IsLibrary);
+  bool Foreign = R && (R->Foreign || IsCuda || IsLibrary);
   if (IsLibrary)
     callLibrary({nullptr, Name, Site.Args, Site.From.Facts.Calls[0], Site.From,
                  Site.At});
@@ -197,16 +214,16 @@ Value Machine::callUnseen(const Routine *R, const CallSite &Site) {
       Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads;
   uint16_t Effects = 0;
   if (R && R->hasCode()) {
-    Effects = (R->Effects & CallsIndirectly) != 0 && How != Concurrently
-                  ? R->Effects | (P.Effects & Anything)
-                  : R->Effects;
+    Effects =
+        R->Effects | (How == Concurrently ? 0 : R->PointerEffects & Anything);
     clobberGlobals(R);
   } else if (Foreign || How == Concurrently || (R && R->Facts.OnlyReports)) {
     // The library's own threads and locks are in sight, so a function that is
     // missing from it is taken to be someone else's.
     Effects = effectsSuggestedBy(Name);
   } else {
-    Effects = Anything;
+    Effects =
+        !R && P.IsClosed ? P.effectsOfPointer(Site.Args.size()) : Anything;
     clobberGlobals(nullptr);
   }
   assumeEffects(Effects, Site.At);

@@ -21,14 +21,27 @@ void Machine::bindContext() {
   Now.Current = make(Bound);
 }
 
+bool Machine::isAmongFirstTwo(const Value &Device) {
+  if (FirstListed.size() < 2 && !llvm::is_contained(FirstListed, Device))
+    FirstListed.push_back(Device);
+  return llvm::is_contained(FirstListed, Device);
+}
+
 const Context *Machine::onDevice(const Value &Device, const Step *At) {
   const Context *Callers = callersContext();
   if (Device == Callers->Device)
     return Callers;
   Value Chosen = defined(Device);
-  return make(
-      Context{Chosen.has(Value::Generic) ? Context::Lost : Context::Chosen,
-              Chosen, 0, At, /*Bound=*/true});
+  Context New{Chosen.has(Value::Generic) ? Context::Lost : Context::Chosen,
+              Chosen, 0, At, /*Bound=*/true};
+  if (auto It = Elements.find(Chosen.Name); It != Elements.end())
+    New.Listed = It->second;
+  // A program that names a third device does not run with two.
+  if (Count.Is != Value::Undefined &&
+      (Chosen.constant() >= 2 ||
+       (New.Listed.Array != 0 && !isAmongFirstTwo(Chosen))))
+    return lostContext(Chosen.hash());
+  return make(New);
 }
 
 const Context *Machine::contextOf(const Value &Handle, const Step *At) {
@@ -55,13 +68,13 @@ Value Machine::handleOf(const Context &C) {
 }
 
 void Machine::manageContext(const CudaCall &Call) {
-  constexpr int64_t Word = sizeof(void *);
   Value Device = Call.argument(Role::Device);
   Value Handle = Call.argument(Role::Context);
   auto Select = [&](const Context *New, const Context *Below) {
     Context Top = *New;
     Top.Below = Below;
     Now.Current = make(Top);
+    Self->Spreads = true;
   };
   auto Pop = [&] {
     Now.Current =

@@ -24,8 +24,12 @@ Value Machine::runBlock(Frame &F, Reg Block) {
     Op Kind = Facts.Code[Index].Kind;
     if (!Now.Dead || Kind == Op::Label ||
         (!F.Jumps.empty() && !Abandoning &&
-         (Kind == Op::Scope || Kind == Op::If)))
-      F.Regs[Index] = execute(F, Index);
+         (Kind == Op::Scope || Kind == Op::If))) {
+      Value &Result = F.Regs[Index] = execute(F, Index);
+      if (Result.Is == Value::Unknown && Result.hasBaseOf(Count))
+        Result = compute(BinaryOp::Add, Value::integer(2 - Count.Offset),
+                         Value::integer(Result.Offset));
+    }
   }
   Reg Result = Facts.operands(Facts.Code[Block])[0];
   return Result == NoReg ? Value() : F.Regs[Result];

@@ -26,7 +26,11 @@ public:
   void run() {
     for (unsigned Done = 0; enter();) {
       const Path *Entered = M.Now.On;
+      Value Length = Done == 0 && WasUndecided ? length() : Value();
       iterate();
+      if (M.Self->Spreads && Length.Is == Value::Unknown &&
+          !llvm::is_contained(M.Counts, Length))
+        M.Counts.push_back(Length);
       if (M.Now.Dead)
         break;
       // A test inside the body that leaves the loop is as good as its own.
@@ -42,6 +46,26 @@ public:
   }
 
 private:
+  /// `N - I`, if the test that has just run compares a known I with an unknown
+  /// N.
+  Value length() const {
+    const Function &Facts = F.Code.Facts;
+    for (const Instr &I : llvm::ArrayRef(Facts.Code).slice(Test, Body - Test)) {
+      auto Is = [&](BinaryOp Op) { return I.Imm == static_cast<int64_t>(Op); };
+      if (I.Kind != Op::Binary ||
+          !(Is(BinaryOp::Less) || Is(BinaryOp::UnsignedLess) ||
+            Is(BinaryOp::NotEqual)) ||
+          llvm::is_contained(Facts.operands(I), NoReg))
+        continue;
+      const Value &Counter = F.Regs[Facts.operands(I)[0]];
+      const Value &Bound = F.Regs[Facts.operands(I)[1]];
+      if (Counter.Is == Value::Integer && Bound.Is == Value::Unknown &&
+          !Bound.has(Value::Boolean | Value::Generic))
+        return compute(BinaryOp::Sub, Bound, Counter);
+    }
+    return {};
+  }
+
   bool isShortOfTime() const {
     return M.isExhausted() || M.Steps > M.Self->Deadline;
   }
@@ -164,6 +188,7 @@ private:
 
 void Machine::runLoop(Frame &F, Reg Index) {
   llvm::SaveAndRestore Deeper(Self->Loops, Self->Loops + 1);
+  llvm::SaveAndRestore Innermost(Self->Spreads, false);
   LoopRunner(*this, F, Index).run();
 }
 

@@ -26,6 +26,11 @@ const Object *Machine::objectOf(const Value &Pointer) const {
   return Pointer.Is == Value::Pointer ? &Objects[Pointer.Ref] : nullptr;
 }
 
+const Variable *Machine::symbolOf(const CudaCall &Call) const {
+  const Object *Named = objectOf(Call.argument(api::Role::Symbol));
+  return Named && Named->Is == Object::StandIn ? Named->Var : nullptr;
+}
+
 llvm::ArrayRef<Value> Machine::alternatives(const Value &V) const {
   if (V.Is == Value::Choice)
     return Choices[V.Ref];
@@ -198,6 +203,9 @@ Value Machine::load(const Value &Address, int64_t Size, bool Atomic) {
               .Name = V.Name};
     }
   }
+  if (V.Is == Value::Unknown && Size <= int64_t{sizeof(int)} &&
+      From.Name == 0 && From.Span != Size && (P.Effects & ChangesDevice) != 0)
+    Elements.try_emplace(V.Name, From.Ref, From.Offset);
   if (V.Is == Value::Unknown && (Atomic || (Shared && Now.Locks)))
     V.Traits |= Value::Contended;
   return V;
@@ -240,7 +248,6 @@ void Machine::copy(const Value &To, const Value &From, const Value &Bytes) {
   }
   observed(Source, /*Atomic=*/false);
   // An element at an unknown index keeps the pointers in its first words.
-  constexpr int64_t Word = sizeof(void *);
   if ((Target.Name != 0 || Source.Name != 0) && Size % Word == 0 &&
       Size <= 4 * Word) {
     for (int64_t At = 0; At < Size; At += Word) {

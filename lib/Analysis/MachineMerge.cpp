@@ -79,7 +79,21 @@ const Context *Machine::joinContexts(const State &A, const State &B,
     if (decide(B.On, Equal) == true)
       return &First;
   }
-  return lostContext(hashOf(Cause, First.Device.hash(), Second.Device.hash()));
+  Context Either =
+      *lostContext(hashOf(Cause, First.Device.hash(), Second.Device.hash()));
+  for (auto [Side, Other] : {std::pair(&B, &First), std::pair(&A, &Second)}) {
+    const Context &Own = *Side->Current;
+    if (Own.From == Context::Chosen && !Own.Device.isInteger(0)) {
+      Either.Perhaps = &Own;
+      Either.PerhapsOn = Side->On;
+    } else if (Own.Perhaps && !Either.Perhaps &&
+               Other->From == Context::Default) {
+      // Any other side may be there to undo the choice.
+      Either.Perhaps = Own.Perhaps;
+      Either.PerhapsOn = Own.PerhapsOn;
+    }
+  }
+  return make(Either);
 }
 
 const Held *Machine::joinLocks(const Held *A, const Held *B) {

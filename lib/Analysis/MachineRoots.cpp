@@ -23,9 +23,11 @@ std::vector<const Variable *> activeGlobals(const Routine &Main) {
 
 } // namespace
 
-Machine::Machine(Reporter &Out, Mode How)
-    : Out(Out), P(Out.P), How(How), MaxSteps(limits::Steps) {
+Machine::Machine(Reporter &Out, Mode How, const Value &Count)
+    : Out(Out), P(Out.P), How(How), Count(Count), MaxSteps(limits::Steps) {
   Log.FromMain = How == FromMain;
+  if (Count.Is != Value::Undefined)
+    Now.On = make(Path{.Repeats = true});
 }
 
 Machine::~Machine() = default;
@@ -62,8 +64,10 @@ void Machine::callAsUnseenCaller(const Routine &R, const Value &Object) {
 }
 
 void Machine::run(const Routine &Root) {
-  if (How == FromMain && (Root.Effects & Interleaves) != 0)
-    MaxSteps = limits::StepsFromMain;
+  if (How == FromMain
+          ? (Root.Effects & Interleaves) != 0
+          : How == FromEntry && (Root.OwnEffects & StartsThreads) != 0)
+    MaxSteps = limits::StepsInterleaved;
   startThread(nullptr, How == FromMain ? make(Context{}) : callersContext(),
               [&] {
                 if (How == FromMain)

@@ -21,8 +21,10 @@ Machine::Thread &Machine::startThread(const Step *At, const Context *Under,
   T.Saved = {Now.Objects, Now.On, Under};
   T.Gates = Now.Locks;
   Log.Threads.push_back({Cause});
-  if (Parent)
+  if (Parent) {
     Parent->Children.push_back(T.Id);
+    Parent->Spreads = true;
+  }
   T.Stack = std::make_unique<Fiber>([this, &T, Cause, Run = std::move(Body)] {
     record({.After = {Cause}});
     Run();
@@ -86,8 +88,10 @@ void Machine::pause(Thread::Status Why, bool Progressed) {
   Self->Is = Why;
   Self->PausedAt = Progress;
   Self->Forced = true;
+  uint64_t Start = Steps;
   if (Threads.size() > 1 && !Initialising && !Abandoning)
     Self->Stack->pause();
+  Self->Deadline = llvm::SaturatingAdd(Self->Deadline, Steps - Start);
   Self->Is = Thread::Ready;
 }
 
@@ -169,6 +173,7 @@ void Machine::runTeam(const Value &Body, const Value &Size, bool OpenMP,
   // OpenMP gives a nested region one thread unless it is asked for more.
   constexpr int64_t MaxMembers = 4;
   bool Alone = How == Values || Initialising || (OpenMP && Self->Member.In) ||
+               ((At->In->Effects | At->In->PointerEffects) & CallsCuda) == 0 ||
                Threads.size() + MaxMembers > limits::Threads;
   std::optional<int64_t> Wanted = Size.constant();
   Team &Crew = Teams.emplace_back(Team{1, Size});
@@ -185,6 +190,7 @@ void Machine::runTeam(const Value &Body, const Value &Size, bool OpenMP,
   };
 
   Thread &Master = *Self;
+  bool Spread = Master.Spreads;
   Master.PoolContexts.resize(MaxMembers);
   llvm::SmallVector<Thread *, MaxMembers> Workers;
   for (unsigned Number = 1; Number < Crew.Members; ++Number) {
@@ -209,6 +215,7 @@ void Machine::runTeam(const Value &Body, const Value &Size, bool OpenMP,
     callClosure(Body, At->Caller, From);
     joinThread({});
   }
+  Master.Spreads = Spread;
   for (Thread *T : Workers) {
     waitUntil([&] { return T->Is == Thread::Finished; }, Thread::Joining);
     follow(T->Last);

@@ -60,4 +60,16 @@ uint16_t effectsSuggestedBy(StringRef Name) {
   return Effects;
 }
 
+bool isWellKnown(StringRef Name) {
+  constexpr StringRef Prefixes[] = {
+      "cv::", "gl", "glew", "glfw",  "glu",  "glut", "H5",  "MPI_",
+      "mex",  "mx", "nvml", "nvrtc", "nvtx", "Py",   "Py_", "SDL_"};
+  return api::isCudaFunction(Name) || api::isLibraryFunction(Name) ||
+         any_of(Prefixes, [Name](StringRef Prefix) {
+           StringRef Rest = Name;
+           return Rest.consume_front(Prefix) && !Rest.empty() &&
+                  (isUpper(Rest[0]) || Prefix.back() == ':');
+         });
+}
+
 } // namespace cudatidy::analysis

@@ -4,8 +4,8 @@
 
 namespace cudatidy::analysis {
 
-Program::Program(llvm::ArrayRef<facts::Unit> Units) {
-  link(*this, Units);
+Program::Program(llvm::ArrayRef<facts::Unit> Units, bool WholeBuild) {
+  link(*this, Units, WholeBuild);
   summarise(*this);
 }
 
@@ -38,6 +38,7 @@ const Routine *Program::routineAt(Place Where) const {
 }
 
 llvm::ArrayRef<KernelUse> Program::symbolsUsedBy(const Routine &Kernel) const {
+  std::lock_guard Guard(KernelUsesLock);
   auto [It, New] = KernelUses.try_emplace(&Kernel);
   if (!New)
     return It->second;

@@ -11,6 +11,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include <deque>
+#include <mutex>
 
 namespace cudatidy::analysis {
 
@@ -69,6 +70,10 @@ struct Routine {
   uint16_t OwnEffects = 0;
   /// With those of its callees.
   uint16_t Effects = 0;
+  /// The effects of what it and its callees may call through a pointer.
+  uint16_t PointerEffects = 0;
+  /// It is a library's, and knows nothing of the project's state.
+  bool Foreign = false;
 
   bool hasCode() const { return !Facts.Code.empty() && !Api; }
   Place where() const { return Owner.place(Facts.Where); }
@@ -98,14 +103,21 @@ struct KernelUse {
 
 class Program {
 public:
-  explicit Program(llvm::ArrayRef<facts::Unit> Units);
+  Program(llvm::ArrayRef<facts::Unit> Units, bool WholeBuild);
 
   std::deque<Module> Modules;
   std::deque<Routine> Routines;
   std::deque<Variable> Variables;
   /// The effects of all code together.
   uint16_t Effects = 0;
+  /// No code of the project is missing, and nothing calls it but a main.
+  bool IsClosed = false;
+  /// The effects of the functions whose address is taken, by their number of
+  /// parameters.
+  llvm::DenseMap<size_t, uint16_t> Pointees;
 
+  /// What a call through an unknown pointer may do. Defined in Summaries.cpp.
+  uint16_t effectsOfPointer(size_t Arguments) const;
   Location locate(Place Where) const;
   /// Where the code at a place is spelled, if in a macro's body.
   Place macroBody(Place Where) const;
@@ -118,11 +130,12 @@ public:
 private:
   const Module &moduleAt(Place Where) const;
 
+  mutable std::mutex KernelUsesLock;
   mutable llvm::DenseMap<const Routine *, std::vector<KernelUse>> KernelUses;
 };
 
 /// Binds each unit's references. Defined in Linker.cpp.
-void link(Program &P, llvm::ArrayRef<facts::Unit> Units);
+void link(Program &P, llvm::ArrayRef<facts::Unit> Units, bool WholeBuild);
 /// Fills in callees, effects and users. Defined in Summaries.cpp.
 void summarise(Program &P);
 

@@ -94,6 +94,16 @@ void Reporter::giveUp(const Routine &R, StringRef Reason, bool Unanalysed) {
     Entry = {Where, Reason.str(), Unanalysed};
 }
 
+void Reporter::absorb(Reporter Later) {
+  Uploads.insert(Later.Uploads.begin(), Later.Uploads.end());
+  Findings.merge(Later.Findings);
+  Guesses.merge(Later.Guesses);
+  Limits.merge(Later.Limits);
+  for (auto &[Where, Limit] : Later.Limits)
+    if (Limit.Unanalysed && !Limits[Where].Unanalysed)
+      Limits[Where] = std::move(Limit);
+}
+
 AnalysisResult Reporter::finish() {
   for (const Finding &F : make_second_range(Findings)) {
     if (F.Kind != Rule::StringSymbol && F.Kind != Rule::InvalidSymbol)

@@ -51,6 +51,8 @@ public:
   void addGuess(Draft D);
   void giveUp(const Routine &R, llvm::StringRef Reason,
               bool Unanalysed = false);
+  /// Adds what a later run has found.
+  void absorb(Reporter Later);
   AnalysisResult finish();
 
   const Program &P;

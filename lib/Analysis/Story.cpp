@@ -14,6 +14,8 @@ std::string agentOf(const Trace &T, const Access &A) {
 }
 
 std::string describe(const Context &C) {
+  if (C.Perhaps)
+    return describe(*C.Perhaps);
   if (C.Created != 0)
     return "a context from cuCtxCreate";
   if (std::optional<int64_t> Ordinal = C.Device.constant())
@@ -87,7 +89,10 @@ void Run::tellContext(Draft &D, EventId Id, const Context &C) const {
   const Step *Start = T.Events[T.Threads[E.Thread].StartedBy].At;
   if (Model == ContextModel::PerThread)
     return;
-  if (C.ChosenAt)
+  if (C.Perhaps)
+    D.note(placeOf(C.Perhaps->ChosenAt),
+           describe(C) + " may be made current here", E.Thread);
+  else if (C.ChosenAt)
     D.note(placeOf(C.ChosenAt), describe(C) + " is made current here",
            E.Thread);
   else if (Start)

@@ -48,9 +48,18 @@ uint16_t effectsOf(const api::Function &Row) {
   }
 }
 
+/// That of a closure, whose parameters are not recorded.
+constexpr size_t AnyArity = UINT32_MAX;
+
+/// The two ends of calls through pointers, each with its number of arguments.
+struct Pointers {
+  llvm::SetVector<std::pair<Routine *, size_t>> Callers, Pointees;
+};
+
 class Scanner {
 public:
-  explicit Scanner(Routine &R) : R(R), Code(R.Facts.Code), Base(Code.size()) {}
+  Scanner(Routine &R, Pointers &Indirect)
+      : R(R), Indirect(Indirect), Code(R.Facts.Code), Base(Code.size()) {}
 
   void run() {
     for (auto [Index, I] : llvm::enumerate(Code))
@@ -76,6 +85,10 @@ private:
                                 : nullptr;
     if (!Callee || (I.Flags & Virtual) != 0)
       R.OwnEffects |= CallsIndirectly;
+    // The overriders that are in sight count as callees.
+    if (!Callee || ((I.Flags & Virtual) != 0 && !Callee->hasCode() &&
+                    Callee->Overriders.empty()))
+      Indirect.Callers.insert({&R, Operands.size() - 2});
     mayWrite(Operands[1]);
     std::span<const Reg> Args = Operands.subspan(2);
     for (auto [Index, Argument] : llvm::enumerate(Args))
@@ -95,6 +108,15 @@ private:
   }
 
   void scan(size_t Index, const Instr &I, std::span<const Reg> Operands) {
+    for (Reg Operand :
+         Operands.subspan(I.Kind == Op::Call || I.Kind == Op::Launch))
+      if (Code[Operand].Kind == Op::FunctionRef) {
+        Routine *Taken = R.Owner.Functions[Code[Operand].Ref];
+        Indirect.Pointees.insert({Taken, Taken->Facts.NumParams});
+      } else if (Code[Operand].Kind == Op::Closure && I.Kind != Op::Spawn &&
+                 I.Kind != Op::Parallel) {
+        Indirect.Pointees.insert({&R, AnyArity});
+      }
     switch (I.Kind) {
     case Op::GlobalRef: {
       Variable *V = Base[Index] = R.Owner.Globals[I.Ref];
@@ -156,6 +178,7 @@ private:
   }
 
   Routine &R;
+  Pointers &Indirect;
   const std::vector<Instr> &Code;
   /// The global that each register points into.
   std::vector<Variable *> Base;
@@ -163,29 +186,59 @@ private:
   llvm::SmallSetVector<Variable *, 8> Used;
 };
 
-} // namespace
-
-void summarise(Program &P) {
+/// Hands a set of effects from each function up to all its callers.
+void propagate(Program &P, uint16_t Routine::*Set) {
   std::vector<Routine *> Work;
-  for (Routine &R : P.Routines) {
-    if (!R.hasCode())
-      continue;
-    Scanner(R).run();
-    for (Routine *Callee : R.Callees)
-      Callee->Callers.push_back(&R);
-    R.Effects = R.OwnEffects;
-    P.Effects |= R.Effects;
-    Work.push_back(&R);
-  }
+  for (Routine &R : P.Routines)
+    if (R.*Set != 0)
+      Work.push_back(&R);
   while (!Work.empty()) {
     Routine *Callee = Work.back();
     Work.pop_back();
     for (Routine *Caller : Callee->Callers)
-      if ((Callee->Effects & ~Caller->Effects) != 0) {
-        Caller->Effects |= Callee->Effects;
+      if ((Callee->*Set & ~(Caller->*Set)) != 0) {
+        Caller->*Set |= Callee->*Set;
         Work.push_back(Caller);
       }
   }
+}
+
+void summarisePointers(Program &P, const Pointers &Indirect) {
+  for (bool Grew = true; std::exchange(Grew, false);) {
+    for (auto [Pointee, Arity] : Indirect.Pointees) {
+      uint16_t Effects = Pointee->Api
+                             ? effectsOf(*Pointee->Api.Callee)
+                             : Pointee->Effects | Pointee->PointerEffects;
+      Effects &= ~CallsIndirectly;
+      Grew |= (Effects & ~P.Pointees[Arity]) != 0;
+      P.Pointees[Arity] |= Effects;
+    }
+    for (auto [Caller, Arity] : Indirect.Callers)
+      Caller->PointerEffects |= P.effectsOfPointer(Arity);
+    propagate(P, &Routine::PointerEffects);
+  }
+}
+
+} // namespace
+
+uint16_t Program::effectsOfPointer(size_t Arguments) const {
+  return IsClosed ? Pointees.lookup(Arguments) | Pointees.lookup(AnyArity)
+                  : Effects | CallsIndirectly;
+}
+
+void summarise(Program &P) {
+  Pointers Indirect;
+  for (Routine &R : P.Routines) {
+    if (!R.hasCode())
+      continue;
+    Scanner(R, Indirect).run();
+    for (Routine *Callee : R.Callees)
+      Callee->Callers.push_back(&R);
+    R.Effects = R.OwnEffects;
+    P.Effects |= R.Effects;
+  }
+  propagate(P, &Routine::Effects);
+  summarisePointers(P, Indirect);
 }
 
 } // namespace cudatidy::analysis

@@ -11,6 +11,10 @@ bool neverChose(const Context &C) {
   return C.From == Context::Default || C.From == Context::Inherited;
 }
 
+bool areNeighbours(const Element &A, const Element &B) {
+  return A.Array != 0 && A.Array == B.Array && A.Offset != B.Offset;
+}
+
 /// Whether the mutex is a member of an object that a library's caller owns.
 bool isInCallersObject(const Value &Mutex) {
   return Mutex.has(Value::FromCaller) && Mutex.Span != 0;
@@ -18,7 +22,7 @@ bool isInCallersObject(const Value &Mutex) {
 
 } // namespace
 
-Answer isSameContext(const Context &A, const Context &B) {
+Answer isSameContext(const Context &A, const Context &B, const Path *On) {
   if (A.Created != 0 && B.Created != 0)
     return certainly(A.Created == B.Created);
   if (A.Created == B.Created &&
@@ -27,8 +31,12 @@ Answer isSameContext(const Context &A, const Context &B) {
   for (const Context *C : {&A, &B})
     if (C->From == Context::Lost || C->From == Context::Inherited)
       return Answer::Maybe;
+  if (On && A.Created == B.Created &&
+      decide(On, compute(facts::BinaryOp::Equal, A.Device, B.Device)) == true)
+    return Answer::Maybe;
   if (A.Created != B.Created || A.Device.hasBaseOf(B.Device) ||
-      A.From == Context::Default || B.From == Context::Default)
+      areNeighbours(A.Listed, B.Listed) || A.From == Context::Default ||
+      B.From == Context::Default)
     return Answer::No;
   return Answer::Maybe;
 }
@@ -55,6 +63,11 @@ bool mayExclude(const Held &A, const Held &B) {
     return First.Name != Second.Name || First.Offset == Second.Offset;
   return (First.has(Value::Assumed) && !isInCallersObject(First)) ||
          (Second.has(Value::Assumed) && !isInCallersObject(Second));
+}
+
+Extent extentOf(const Value &Start, const Value &Bytes) {
+  return {Start.Name, Start.Offset,
+          std::max<int64_t>(Bytes.constant().value_or(0), 0)};
 }
 
 Answer overlap(const Extent &A, const Extent &B) {

@@ -21,6 +21,12 @@ struct Step {
   const Step *Caller = nullptr;
 };
 
+/// A place in an array of numbers.
+struct Element {
+  ObjectId Array = 0;
+  int64_t Offset = 0;
+};
+
 /// A thread's current context.
 struct Context {
   enum Source : uint8_t {
@@ -41,11 +47,19 @@ struct Context {
   bool Bound = false;
   /// What cuCtxPopCurrent goes back to.
   const Context *Below = nullptr;
+  /// Where an unknown device's number was read from, if from an array.
+  Element Listed;
+  /// If track was lost at a branch: a device other than 0 that one side chose,
+  /// and the path of that side.
+  const Context *Perhaps = nullptr;
+  const Path *PerhapsOn = nullptr;
 };
 
 /// A device that the program chooses at run time counts as other than that of
-/// a thread which never chose.
-Answer isSameContext(const Context &A, const Context &B);
+/// a thread which never chose, and than its neighbours in a list of devices,
+/// unless a test on the path has found them equal.
+Answer isSameContext(const Context &A, const Context &B,
+                     const Path *On = nullptr);
 
 struct Stream {
   enum Kind : uint8_t {
@@ -134,6 +148,7 @@ struct Extent {
   bool Anywhere = false;
 };
 
+Extent extentOf(const Value &Start, const Value &Bytes);
 Answer overlap(const Extent &A, const Extent &B);
 
 /// What an event does to a symbol or an allocation.

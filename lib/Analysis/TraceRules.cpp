@@ -17,10 +17,19 @@ Run::Run(const Trace &T, const Routine &Root, ContextModel Model, Reporter &Out)
   }
 }
 
-Answer Run::sameContext(const Context &A, ThreadId OfA, const Context &B,
-                        ThreadId OfB) const {
-  return Model == ContextModel::PerThread && OfA != OfB ? Answer::No
-                                                        : isSameContext(A, B);
+Answer Run::sameContext(const Context &A, const Event &OfA, const Context &B,
+                        const Event &OfB) const {
+  auto Strays = [](const Context &Chooser, const Context &Other,
+                   const Path *On) {
+    return Chooser.Perhaps && Other.From == Context::Default &&
+           areCompatible(Chooser.PerhapsOn, On) &&
+           decide(On, Chooser.Perhaps->Device) != false;
+  };
+  if (OfA.Thread != OfB.Thread &&
+      (Model == ContextModel::PerThread || Strays(A, B, OfB.On) ||
+       Strays(B, A, OfA.On)))
+    return Answer::No;
+  return isSameContext(A, B, OfB.On);
 }
 
 bool Run::canHappen(std::initializer_list<EventId> Events) const {
@@ -40,8 +49,8 @@ EventId Run::resetBetween(EventId Earlier, const Context &Under,
                                      llvm::upper_bound(Resets, Later))) {
     const Event &Reset = T.Events[Id];
     if (Order.hostBefore(Earlier, Id) && Order.hostBefore(Id, Later) &&
-        sameContext(*Reset.Other, Reset.Thread, Under,
-                    T.Events[Earlier].Thread) == Answer::Yes &&
+        sameContext(*Reset.Other, Reset, Under, T.Events[Earlier]) ==
+            Answer::Yes &&
         implies(T.Events[Later].On, Reset.On))
       return Id;
   }

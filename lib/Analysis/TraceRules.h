@@ -24,11 +24,11 @@ public:
   llvm::MapVector<const Variable *, std::vector<const Access *>> BySymbol;
   llvm::MapVector<EventId, std::vector<const Access *>> ByAllocation;
 
-  Answer sameContext(const Context &A, ThreadId OfA, const Context &B,
-                     ThreadId OfB) const;
+  /// A thread that never chose a device differs from one that perhaps has.
+  Answer sameContext(const Context &A, const Event &OfA, const Context &B,
+                     const Event &OfB) const;
   Answer sameInstance(const Access &A, const Access &B) const {
-    return sameContext(*A.Instance, T.of(A).Thread, *B.Instance,
-                       T.of(B).Thread);
+    return sameContext(*A.Instance, T.of(A), *B.Instance, T.of(B));
   }
   /// Whether one run can have all these events, and they are evidence.
   bool canHappen(std::initializer_list<EventId> Events) const;

@@ -11,6 +11,9 @@ namespace cudatidy::analysis {
 /// 0 is no object.
 using ObjectId = uint32_t;
 
+/// The size of a pointer.
+inline constexpr int64_t Word = 8;
+
 template <class... Parts> uint64_t hashOf(const Parts &...Each) {
   return static_cast<uint64_t>(llvm::hash_combine(Each...)) | 1;
 }

@@ -39,8 +39,6 @@ std::optional<unsigned> Function::find(Role R) const {
   return It - Roles.begin();
 }
 
-std::span<const Function> allFunctions() { return Table; }
-
 Match lookup(std::string_view Name) {
   static const auto ByName = [] {
     std::unordered_map<std::string_view, const Function *> Map;

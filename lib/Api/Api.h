@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 
 namespace cudatidy::api {
@@ -134,7 +133,6 @@ struct Match {
 
 /// Looks a name up without its version and stream suffixes (_v2, _ptsz).
 Match lookup(std::string_view Name);
-std::span<const Function> allFunctions();
 
 /// Whether the name is one of the CUDA runtime's or driver's, with a row or
 /// not.

@@ -1,7 +1,9 @@
 add_library(CudaTidyDriver STATIC
+  Analyse.cpp
   Cache.cpp
   Collect.cpp
   Config.cpp
+  Cures.cpp
   Database.cpp
   Export.cpp
   FindCuda.cpp

@@ -1,7 +1,7 @@
 //===- Cache.cpp - Outcomes kept between runs -----------------------------===//
 
 #include "Driver/Cache.h"
-#include "Driver/Bytes.h"
+#include "Facts/Codec.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/CachePruning.h"
@@ -52,11 +52,10 @@ std::optional<Outcome> Cache::find(StringRef Key) {
                                     /*RequiresNullTerminator=*/false);
   if (!File)
     return std::nullopt;
-  ByteReader R((*File)->getBuffer());
-  bool SameKey = R.text() == Key;
-  uint64_t Checksum = R.number();
-  StringRef Encoded = R.text();
-  if (!R.finished() || !SameKey || Checksum != hashContents(Encoded))
+  StringRef StoredKey, Encoded;
+  uint64_t Checksum = 0;
+  if (!decode((*File)->getBuffer(), StoredKey, Checksum, Encoded) ||
+      StoredKey != Key || Checksum != hashContents(Encoded))
     return std::nullopt;
   std::optional<Outcome> Found = Outcome::decode(Encoded);
   if (!Found || !isCurrent(Found->Saw))
@@ -65,11 +64,6 @@ std::optional<Outcome> Cache::find(StringRef Key) {
 }
 
 void Cache::store(StringRef Key, StringRef Encoded) {
-  ByteWriter W;
-  W.text(Key);
-  W.number(hashContents(Encoded));
-  W.text(Encoded);
-
   // What a killed run leaves behind has the prefix too, and is pruned in time.
   std::string Path = pathOf(Key);
   SmallString<256> Temporary;
@@ -79,7 +73,7 @@ void Cache::store(StringRef Key, StringRef Encoded) {
                                 sys::fs::owner_read | sys::fs::owner_write))
     return;
   raw_fd_ostream OS(FD, /*shouldClose=*/true);
-  OS << W.take();
+  codec::write(OS, std::tuple(Key, hashContents(Encoded), Encoded));
   OS.close();
   if (OS.has_error() || sys::fs::rename(Temporary, Path))
     sys::fs::remove(Temporary);

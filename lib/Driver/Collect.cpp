@@ -1,9 +1,9 @@
 //===- Collect.cpp - The facts of many files ------------------------------===//
 
 #include "Driver/Collect.h"
-#include "Driver/Bytes.h"
 #include "Driver/Parse.h"
 #include "Driver/Prelude.h"
+#include "Facts/Codec.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
@@ -147,7 +147,7 @@ private:
         Wanted.push_back(P);
     }
     runIsolated(
-        Wanted.size(), Options.Limits,
+        "parser", Wanted.size(), Options.Limits,
         [&](size_t N) { return buildPrelude(*Wanted[N]->Command).encode(); },
         [&](size_t N, Expected<std::string> Sent) {
           Wanted[N]->Built = receive(*Wanted[N]->Command, std::move(Sent));
@@ -159,7 +159,7 @@ private:
     buildPreludes(Waiting, Most);
     std::vector<size_t> Deferred;
     runIsolated(
-        Waiting.size(), Options.Limits,
+        "parser", Waiting.size(), Options.Limits,
         [&](size_t N) {
           Group &G = *GroupOf[Waiting[N]];
           const Prelude &Libraries = G[Tier::Libraries];
@@ -202,12 +202,10 @@ std::vector<Outcome> collect(ArrayRef<nvcc::ClangCommand> Commands,
 }
 
 std::string keyOf(const nvcc::ClangCommand &Command) {
-  ByteWriter W;
-  W.text(Command.Directory);
-  W.texts(Command.arguments());
+  std::string Key = encode(Command.Directory, Command.arguments());
   for (StringRef Name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
-    W.text(sys::Process::GetEnv(Name).value_or(""));
-  return W.take();
+    Key += encode(sys::Process::GetEnv(Name).value_or(""));
+  return Key;
 }
 
 std::string buildIdentity() {

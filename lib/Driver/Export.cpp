@@ -38,8 +38,8 @@ static Error copyShims(StringRef From, const std::string &To) {
 }
 
 /// Writes the mended copies under Folder, and gives the originals' paths.
-static Expected<std::set<std::string>> mendChevrons(ArrayRef<SourceFile> Files,
-                                                    const std::string &Folder) {
+static Expected<std::set<std::string>> writeMended(ArrayRef<SourceFile> Files,
+                                                   const std::string &Folder) {
   std::set<std::string> Seen, Mended;
 
   for (const SourceFile &File : Files)
@@ -47,10 +47,10 @@ static Expected<std::set<std::string>> mendChevrons(ArrayRef<SourceFile> Files,
       std::string Text;
       if (!Seen.insert(Path).second || readFile(Path, Text))
         continue;
-      std::optional<std::string> Joined = nvcc::joinChevrons(Text);
-      if (!Joined)
+      std::optional<std::string> Copy = nvcc::mendLaunches(Text);
+      if (!Copy)
         continue;
-      if (Error E = write(Folder + Path, *Joined))
+      if (Error E = write(Folder + Path, *Copy))
         return E;
 
       Mended.insert(Path);
@@ -62,7 +62,7 @@ Expected<size_t> exportCommands(ArrayRef<SourceFile> Files, StringRef Folder) {
   std::string Root = nvcc::absolutePath(currentDirectory(), Folder);
   std::string Shims = Root + "/cuda-tidy/include";
   std::string Copies = Root + "/cuda-tidy/mended";
-  Expected<std::set<std::string>> Mended = mendChevrons(Files, Copies);
+  Expected<std::set<std::string>> Mended = writeMended(Files, Copies);
   if (!Mended)
     return Mended.takeError();
 

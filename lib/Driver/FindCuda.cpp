@@ -1,14 +1,30 @@
 //===- FindCuda.cpp - The commands of CMake's FindCUDA --------------------===//
 
 #include "Driver/FindCuda.h"
-#include "Nvcc/CommandLine.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace cudatidy::driver {
+
+/// CMake drops the quotes around an argument, and keeps those inside one.
+static std::vector<std::string> splitArguments(StringRef Text) {
+  static const Regex Argument(R"re(("([^"\]|\\.)*"|[^ "\]|\\.)+)re");
+  std::vector<std::string> Words;
+  for (SmallVector<StringRef> Match; Argument.match(Text, &Match);) {
+    StringRef Word = Match.front();
+    Text = Text.drop_front(Word.end() - Text.begin());
+    if (Word.consume_front("\""))
+      Word.consume_back("\"");
+    std::string &Plain = Words.emplace_back();
+    for (size_t At = 0; At < Word.size(); ++At)
+      Plain += Word[At] == '\\' && At + 1 < Word.size() ? Word[++At] : Word[At];
+  }
+  return Words;
+}
 
 /// The items of the script's first `set(Name ...)`, which is on one line.
 static std::vector<std::string> variable(StringRef Script, const Twine &Name) {
@@ -18,7 +34,7 @@ static std::vector<std::string> variable(StringRef Script, const Twine &Name) {
   if (Line.consume_front("[==["))
     Words = {Line.split("]==]").first.str()};
   else
-    Words = nvcc::splitWords(Line.rsplit(')').first.split(") #").first);
+    Words = splitArguments(Line.rsplit(')').first.split(") #").first);
   std::vector<std::string> Items;
   for (const std::string &Word : Words)
     for (StringRef Item : split(Word, ';'))

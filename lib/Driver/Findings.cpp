@@ -2,43 +2,11 @@
 
 #include "Driver/Findings.h"
 #include "Driver/NoLint.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 
 using namespace llvm;
 
 namespace cudatidy::driver {
 namespace {
-
-std::optional<AnalysisResult> analyseSafely(ArrayRef<facts::Unit> Units,
-                                            const AnalysisOptions &Options) {
-  std::optional<AnalysisResult> Result;
-  CrashRecoveryContext::Enable();
-  CrashRecoveryContext().RunSafely([&] { Result = analyse(Units, Options); });
-  CrashRecoveryContext::Disable();
-  return Result;
-}
-
-/// After a crash, each half is tried alone, so that one file loses only its own
-/// findings and those that span the halves.
-AnalysisResult analyseAll(ArrayRef<facts::Unit> Units,
-                          const AnalysisOptions &Options) {
-  if (std::optional<AnalysisResult> Whole = analyseSafely(Units, Options))
-    return std::move(*Whole);
-  AnalysisResult Result;
-  if (Units.size() > 1) {
-    size_t Half = Units.size() / 2;
-    Result = analyseAll(Units.take_front(Half), Options);
-    AnalysisResult Rest = analyseAll(Units.drop_front(Half), Options);
-    append_range(Result.Findings, Rest.Findings);
-    append_range(Result.Limits, Rest.Limits);
-  }
-  if (!Units.empty() && none_of(Result.Limits, [](const GivenUp &Limit) {
-        return Limit.Unanalysed;
-      }))
-    Result.Limits.push_back(
-        {{Units.front().Path}, "the analysis crashed", /*Unanalysed=*/true});
-  return Result;
-}
 
 class Judge {
 public:
@@ -53,7 +21,8 @@ public:
     }
   }
 
-  Verdict run(ArrayRef<facts::Unit> Units) {
+  Verdict run(ArrayRef<EncodedUnit> Units, bool WholeBuild,
+              const CollectOptions &How) {
     // Nearly always, all rules in all folders have the same options.
     std::vector<AnalysisOptions> Distinct;
     for (const SourceFile *File : All)
@@ -61,7 +30,9 @@ public:
         if (!is_contained(Distinct, Options))
           Distinct.push_back(Options);
     for (const AnalysisOptions &Options : Distinct) {
-      AnalysisResult Found = analyseAll(Units, Options);
+      AnalysisOptions Given = Options;
+      Given.WholeBuild = WholeBuild;
+      AnalysisResult Found = analyseIsolated(Units, Given, How);
       for (Finding &F : Found.Findings)
         consider(F, Options);
       for (const GivenUp &Limit : Found.Limits)
@@ -134,8 +105,9 @@ private:
 
 } // namespace
 
-Verdict judge(ArrayRef<facts::Unit> Units, MutableArrayRef<SourceFile> Files) {
-  return Judge(Files).run(Units);
+Verdict judge(ArrayRef<EncodedUnit> Units, MutableArrayRef<SourceFile> Files,
+              bool WholeBuild, const CollectOptions &How) {
+  return Judge(Files).run(Units, WholeBuild, How);
 }
 
 } // namespace cudatidy::driver

@@ -21,8 +21,9 @@ struct Verdict {
 /// Analyses the units together. As in clang-tidy, a finding in a header is
 /// shown if the configuration of any file that includes the header shows it.
 /// A file with code that the analysis could not reach becomes partly analysed.
-Verdict judge(llvm::ArrayRef<facts::Unit> Units,
-              llvm::MutableArrayRef<SourceFile> Files);
+Verdict judge(llvm::ArrayRef<EncodedUnit> Units,
+              llvm::MutableArrayRef<SourceFile> Files, bool WholeBuild,
+              const CollectOptions &How);
 
 } // namespace cudatidy::driver
 

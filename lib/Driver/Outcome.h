@@ -3,6 +3,7 @@
 #ifndef CUDATIDY_DRIVER_OUTCOME_H
 #define CUDATIDY_DRIVER_OUTCOME_H
 
+#include "Driver/Cures.h"
 #include "Driver/Inputs.h"
 #include "Rules/Report.h"
 #include <optional>
@@ -18,6 +19,8 @@ struct Outcome {
   unsigned ErrorCount = 0;
   /// Why a shortcut was not taken.
   std::vector<Problem> Detours;
+  /// What it took to parse the file.
+  Cures Cured;
   /// For facts: the project's own files that were read, by real path, each
   /// with the hash of its contents.
   std::map<std::string, uint64_t> Files;

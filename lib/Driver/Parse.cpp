@@ -6,8 +6,6 @@
 #include "Lower/Lower.h"
 #include "Nvcc/Chevrons.h"
 #include "clang/AST/ASTConsumer.h"
-#include "clang/Basic/Cuda.h"
-#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/Version.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -26,19 +24,10 @@ namespace {
 constexpr unsigned MaxErrorsKept = 10;
 constexpr llvm::StringLiteral PreludePath = "/cuda-tidy/prelude.pch";
 
-/// A change of dialect that some files need and that would harm others.
-enum Cure : uint8_t {
-  NoCure = 0,
-  /// The project has its own use for the name of a removed API.
-  HideRemovedApi = 1,
-  /// A __shared__ object has a constructor.
-  PlainShared = 2,
-};
-
 /// One run of Clang, and what it has found so far.
 struct Attempt : ParseOptions {
   const nvcc::ClangCommand &Command;
-  unsigned Cures = NoCure;
+  Cures Applied;
   /// Where a prelude is written. Empty if a file is parsed for its facts.
   StringRef PreludeFile;
 
@@ -46,9 +35,9 @@ struct Attempt : ParseOptions {
   std::set<std::string> IncludedNames;
   bool LacksHeader = false;
   /// The cures that the errors call for.
-  unsigned Called = NoCure;
+  Cures Called;
 
-  unsigned untriedCures() const { return Called & ~Cures; }
+  bool untriedCures() const { return !std::ranges::includes(Applied, Called); }
 
   /// Whether another attempt may do better. A missing header explains errors.
   bool shouldRetry() const {
@@ -72,22 +61,6 @@ struct Attempt : ParseOptions {
   }
 };
 
-/// Whether nvcc accepts what Clang rejects here, and the AST is whole even so.
-bool isHarmless(const Diagnostic &Info) {
-  switch (Info.getID()) {
-  case diag::err_pragma_loop_compatibility:
-  case diag::err_pragma_loop_precedes_nonloop:
-  case diag::err_requires_positive_value:
-    return true;
-  case diag::err_ref_bad_target:
-    // A __host__ __device__ caller is diagnosed only once it has been built.
-    return static_cast<CUDAFunctionTarget>(Info.getRawArg(3)) ==
-           CUDAFunctionTarget::HostDevice;
-  default:
-    return false;
-  }
-}
-
 class ErrorCollector : public DiagnosticConsumer {
 public:
   explicit ErrorCollector(Attempt &A) : A(A) {}
@@ -101,13 +74,7 @@ public:
     Info.FormatDiagnostic(Message);
     if (Level >= DiagnosticsEngine::Error && !isHarmless(Info))
       A.addError(SM, Info.getLocation(), Message);
-    if (Info.getID() == diag::err_shared_var_init)
-      A.Called |= PlainShared;
-    // A candidate that did not fit a call is no clash.
-    if (SM && !Message.starts_with("candidate ") &&
-        SM->getFilename(SM->getSpellingLoc(Info.getLocation()))
-            .contains("cuda_tidy/removed_"))
-      A.Called |= HideRemovedApi;
+    prescribe(Info, Message, A.Called);
   }
 
 private:
@@ -275,24 +242,21 @@ public:
       }
     }
     auto FS = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-        nvcc::withJoinedChevrons(Disk));
+        nvcc::withMendedLaunches(Disk));
     if (A.Prelude) {
       auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
       Memory->addFileNoOwn(PreludePath, 0, {A.Prelude->Product, PreludePath});
       FS->pushOverlay(Memory);
     }
 
-    std::vector<std::string> Words = A.Command.arguments();
+    std::vector<std::string> Words =
+        withCures(A.Command, A.Applied).arguments();
     Words.front().insert(0, CUDA_TIDY_LLVM_BIN_DIR "/");
     // Typo correction is slow, and would invent code that nobody wrote.
     Words.insert(Words.begin() + 1,
                  {"-fsyntax-only", "-resource-dir=" CUDA_TIDY_RESOURCE_DIR,
                   "-ferror-limit=0", "-fno-spell-checking",
                   "-fno-caret-diagnostics"});
-    if (A.Cures & HideRemovedApi)
-      Words.emplace_back("-D__CUDA_TIDY_NO_REMOVED_API__");
-    if (A.Cures & PlainShared)
-      Words.insert(Words.begin() + 1, {"-include", "cuda_tidy/plain_shared.h"});
 
     auto Files =
         llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), FS);
@@ -333,11 +297,12 @@ private:
 
 Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options) {
   std::vector<Problem> Detours;
-  for (unsigned Cures = NoCure;;) {
-    Attempt A{Options, Command, Cures};
+  for (Cures Applied;;) {
+    Attempt A{Options, Command, Applied};
     Runner(A).run();
     if (!A.shouldRetry() || A.Result.WantsLibraries) {
       A.Result.Prelude = A.Prelude ? A.Prelude->digest() : 0;
+      A.Result.Cured = Applied;
       llvm::append_range(A.Result.Detours, Detours);
       return std::move(A.Result);
     }
@@ -345,11 +310,10 @@ Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options) {
     Detours.back().Message.insert(0, "parsed again because of: ");
     if (!A.untriedCures())
       Options.Shortcuts = false;
-    // The prelude holds the removed APIs.
-    if (!A.untriedCures() || (A.Called & HideRemovedApi))
+    if (!A.untriedCures() || !sparePrelude(A.Called))
       Options.Prelude = nullptr;
     Options.DeferLibraries = false;
-    Cures |= A.Called;
+    Applied.merge(A.Called);
   }
 }
 
@@ -358,7 +322,7 @@ Outcome buildPrelude(const nvcc::ClangCommand &Command) {
   if (llvm::sys::fs::createTemporaryFile("cuda-tidy", "pch", Output))
     return {};
   llvm::FileRemover Remover(Output);
-  Attempt A{ParseOptions(), Command, NoCure, Output};
+  Attempt A{ParseOptions(), Command, {}, Output};
   Runner(A).run();
   auto Built = llvm::MemoryBuffer::getFile(Output);
   if (!Built || A.Result.ErrorCount > 0)

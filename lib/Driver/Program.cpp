@@ -1,7 +1,6 @@
 //===- Program.cpp - The files of a run, and how each fared ---------------===//
 
 #include "Driver/Program.h"
-#include "Facts/Serialize.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -56,11 +55,12 @@ prepareFiles(ArrayRef<Source> Sources, const nvcc::Translator &Translator,
 /// Adds a unit for each of the file's commands that has facts. Returns false if
 /// none has.
 static bool addUnits(SourceFile &File, function_ref<const Outcome &(size_t)> Of,
-                     std::vector<facts::Unit> &Units) {
+                     std::vector<EncodedUnit> &Units) {
   bool Added = false;
   std::set<std::pair<const Outcome *, StringRef>> Seen;
   for (auto [I, Command] : enumerate(File.Commands)) {
     const Outcome &O = Of(I);
+    Command = withCures(std::move(Command), O.Cured);
     if (!Seen.emplace(&O, Command.Target).second)
       continue;
     for (const Problem &P : O.Errors)
@@ -70,19 +70,13 @@ static bool addUnits(SourceFile &File, function_ref<const Outcome &(size_t)> Of,
     File.Read.insert(O.Files.begin(), O.Files.end());
     if (O.Product.empty())
       continue;
-    Expected<facts::Unit> Unit = facts::deserialize(O.Product);
-    if (!Unit) {
-      File.addProblem({{File.Path}, toString(Unit.takeError())});
-      continue;
-    }
-    Unit->Target = Command.Target;
-    Units.push_back(std::move(*Unit));
+    Units.push_back({File.Path, Command.Target, O.Product});
     Added = true;
   }
   return Added;
 }
 
-std::vector<facts::Unit> parseFiles(MutableArrayRef<SourceFile> Files,
+std::vector<EncodedUnit> parseFiles(MutableArrayRef<SourceFile> Files,
                                     const CollectOptions &Options) {
   // Several targets may compile a file in the same way.
   std::vector<nvcc::ClangCommand> Distinct;
@@ -107,7 +101,7 @@ std::vector<facts::Unit> parseFiles(MutableArrayRef<SourceFile> Files,
           Included.insert(Path);
   }
 
-  std::vector<facts::Unit> Units;
+  std::vector<EncodedUnit> Units;
   for (size_t N = 0; N < Files.size(); ++N) {
     SourceFile &File = Files[N];
     if (File.From != Origin::Database &&

@@ -3,10 +3,9 @@
 #ifndef CUDATIDY_DRIVER_PROGRAM_H
 #define CUDATIDY_DRIVER_PROGRAM_H
 
-#include "Driver/Collect.h"
+#include "Driver/Analyse.h"
 #include "Driver/Config.h"
 #include "Driver/Project.h"
-#include "Facts/Facts.h"
 
 namespace cudatidy::driver {
 
@@ -26,7 +25,7 @@ struct SourceFile {
   std::string Path;
   Origin From = Origin::Database;
   const Settings *Config = nullptr;
-  /// One for each way in which the file is compiled.
+  /// One for each way in which the file is compiled. A parse adds its cures.
   std::vector<nvcc::ClangCommand> Commands;
 
   Coverage Covered = Coverage::Analysed;
@@ -49,7 +48,7 @@ prepareFiles(llvm::ArrayRef<Source> Sources, const nvcc::Translator &Translator,
              llvm::ArrayRef<std::string> Extra);
 
 /// Parses the files, notes in each how that went, and gives their facts.
-std::vector<facts::Unit> parseFiles(llvm::MutableArrayRef<SourceFile> Files,
+std::vector<EncodedUnit> parseFiles(llvm::MutableArrayRef<SourceFile> Files,
                                     const CollectOptions &Options);
 
 } // namespace cudatidy::driver

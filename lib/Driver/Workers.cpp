@@ -83,30 +83,31 @@ bool readSome(Worker &W) {
   return Size > 0;
 }
 
-Expected<std::string> finish(Worker &W, const WorkerLimits &Limits) {
+Expected<std::string> finish(Worker &W, StringRef Role,
+                             const WorkerLimits &Limits) {
   close(W.Pipe);
   int Status = 0;
   sys::RetryAfterSignal(-1, ::waitpid, W.Pid, &Status, 0);
   if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGALRM)
-    return createStringError("parsing took more than " +
+    return createStringError("the " + Role + " took more than " +
                              Twine(Limits.Time.count()) +
                              " s (see --time-limit)");
   if (WIFSIGNALED(Status))
-    return createStringError(Twine("the parser crashed: ") +
-                             strsignal(WTERMSIG(Status)));
+    return createStringError("the " + Role +
+                             " crashed: " + strsignal(WTERMSIG(Status)));
   if (WEXITSTATUS(Status) == OutOfMemoryStatus)
-    return createStringError("parsing ran out of memory under a limit of " +
-                             Twine(Limits.MemoryMiB) +
-                             " MiB (see --memory-limit)");
+    return createStringError(
+        "the " + Role + " ran out of memory under a limit of " +
+        Twine(Limits.MemoryMiB) + " MiB (see --memory-limit)");
   if (WEXITSTATUS(Status) != EXIT_SUCCESS)
-    return createStringError("the parser exited with status " +
+    return createStringError("the " + Role + " exited with status " +
                              Twine(WEXITSTATUS(Status)));
   return std::move(W.Output);
 }
 
 } // namespace
 
-void runIsolated(size_t Count, const WorkerLimits &Limits,
+void runIsolated(StringRef Role, size_t Count, const WorkerLimits &Limits,
                  function_ref<std::string(size_t)> Task,
                  function_ref<void(size_t, Expected<std::string>)> Done) {
   // If this were ignored, as a parent may have left it, no status would come.
@@ -135,7 +136,7 @@ void runIsolated(size_t Count, const WorkerLimits &Limits,
     for (size_t I = Running.size(); I-- > 0;) {
       if (!Pipes[I].revents || readSome(Running[I]))
         continue;
-      Done(Running[I].Index, finish(Running[I], Limits));
+      Done(Running[I].Index, finish(Running[I], Role, Limits));
       Running.erase(Running.begin() + I);
     }
   }

@@ -17,10 +17,10 @@ struct WorkerLimits {
 };
 
 /// Runs Task(0) to Task(Count - 1), each in a forked process, and gives Done
-/// what each returned, or says how it crashed or which limit it broke. The
-/// caller must have no other thread.
+/// what each returned, or says how it crashed or which limit it broke. Role
+/// names the task there. The caller must have no other thread.
 void runIsolated(
-    size_t Count, const WorkerLimits &Limits,
+    llvm::StringRef Role, size_t Count, const WorkerLimits &Limits,
     llvm::function_ref<std::string(size_t)> Task,
     llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
 

@@ -127,11 +127,7 @@ struct Class {
 
 /// What a message or a fix needs to know of the way that a call is written.
 struct CallText {
-  struct Argument {
-    StringId Text = 0;
-    SiteId Where = 0;
-  };
-  std::vector<Argument> Arguments;
+  std::vector<StringId> Arguments;
   /// The symbol argument's type is that of a string.
   bool SymbolIsString = false;
   /// The offset argument's type is cudaMemcpyKind.

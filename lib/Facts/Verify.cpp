@@ -41,10 +41,9 @@ private:
     return function(O.Method) && function(O.By) && size(O.Offset);
   }
   bool valid(const Class &C) const { return all(C.Overrides); }
-  bool valid(const CallText::Argument &A) const {
-    return string(A.Text) && site(A.Where);
+  bool valid(const CallText &C) const {
+    return llvm::all_of(C.Arguments, [&](StringId Id) { return string(Id); });
   }
-  bool valid(const CallText &C) const { return all(C.Arguments); }
 
   bool valid(const Function &F) const {
     return string(F.LinkName) && string(F.Name) && string(F.Class) &&

@@ -43,8 +43,7 @@ uint32_t describeCall(UnitBuilder &Unit, const CallExpr *Call,
   Text.PerThreadStream =
       Unit.PP.isMacroDefined("CUDA_API_PER_THREAD_DEFAULT_STREAM");
   for (const Expr *Argument : Call->arguments())
-    Text.Arguments.push_back({Unit.string(shortText(Unit.Context, Argument)),
-                              Unit.site(Argument->getBeginLoc(), In)});
+    Text.Arguments.push_back(Unit.string(shortText(Unit.Context, Argument)));
   if (Row) {
     if (const Expr *Symbol = argumentFor(*Row, api::Role::Symbol, Call))
       Text.SymbolIsString = isString(Symbol->IgnoreImpCasts()->getType());

@@ -1,4 +1,4 @@
-//===- Chevrons.cpp - Launches written with spaces ------------------------===//
+//===- Chevrons.cpp - Launches that only nvcc reads -----------------------===//
 
 #include "Nvcc/Chevrons.h"
 #include "Nvcc/FilteredFile.h"
@@ -99,6 +99,34 @@ bool join(std::string &Text, const Triple &At) {
   return false;
 }
 
+/// Makes `{X, Y}` in a configuration `(X, Y)`, and `{}` a 0. That keeps every
+/// operand, and no rule looks at the size of a grid.
+bool unbrace(std::string &Text, StringRef Source, size_t At, size_t End) {
+  bool Changed = false;
+  size_t Open = 0;
+  size_t Last = At - 1;
+  for (int Depth = 0; At < End; At = skipToken(Source, At)) {
+    StringRef Rest = Source.drop_front(At);
+    if (isSpace(Rest[0]) || Rest[0] == '\\' || Rest.starts_with("//") ||
+        Rest.starts_with("/*"))
+      continue;
+    if (Depth == 0 && Rest[0] == '{' && StringRef("<,").contains(Source[Last]))
+      Open = At;
+    Depth += StringRef("([{").contains(Rest[0]);
+    Depth -= StringRef(")]}").contains(Rest[0]);
+    if (Depth == 0 && Open != 0 && Rest[0] == '}') {
+      Text[Open] = Last == Open ? '0' : '(';
+      Text[At] = Last == Open ? ' ' : ')';
+      if (Source[Last] == ',')
+        Text[Last] = ' ';
+      Open = 0;
+      Changed = true;
+    }
+    Last = At;
+  }
+  return Changed;
+}
+
 /// A quick test that spares nearly all files the scan.
 bool mayHaveLaunch(StringRef Text) {
   for (size_t At = Text.find('<'); At != StringRef::npos;
@@ -119,16 +147,16 @@ public:
       return File;
     return std::make_unique<FilteredFile>(
         std::move(*File), [](FilteredFile::Buffer &Contents) {
-          if (auto Joined = joinChevrons(Contents->getBuffer()))
+          if (auto Mended = mendLaunches(Contents->getBuffer()))
             Contents = MemoryBuffer::getMemBufferCopy(
-                *Joined, Contents->getBufferIdentifier());
+                *Mended, Contents->getBufferIdentifier());
         });
   }
 };
 
 } // namespace
 
-std::optional<std::string> joinChevrons(StringRef Source) {
+std::optional<std::string> mendLaunches(StringRef Source) {
   // A file with a null byte is no source, but may be a precompiled header.
   if (Source.contains('\0') || !mayHaveLaunch(Source))
     return std::nullopt;
@@ -141,6 +169,7 @@ std::optional<std::string> joinChevrons(StringRef Source) {
     if (!Open || Source.take_front(At).rtrim(Blank).ends_with("operator"))
       continue;
     if (std::optional<Triple> Close = findClose(Source, (*Open)[2] + 1)) {
+      Changed |= unbrace(Result, Source, (*Open)[2] + 1, (*Close)[0]);
       Changed |= join(Result, *Open);
       Changed |= join(Result, *Close);
       At = (*Close)[2];
@@ -150,7 +179,7 @@ std::optional<std::string> joinChevrons(StringRef Source) {
 }
 
 IntrusiveRefCntPtr<vfs::FileSystem>
-withJoinedChevrons(IntrusiveRefCntPtr<vfs::FileSystem> Base) {
+withMendedLaunches(IntrusiveRefCntPtr<vfs::FileSystem> Base) {
   return makeIntrusiveRefCnt<ChevronFileSystem>(std::move(Base));
 }
 

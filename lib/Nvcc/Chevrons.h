@@ -1,7 +1,8 @@
-//===- Chevrons.h - Launches written with spaces ----------------*- C++ -*-===//
+//===- Chevrons.h - Launches that only nvcc reads ---------------*- C++ -*-===//
 //
 // nvcc accepts `kernel << <grid, block>> > ()`, which some editors make of a
-// launch. Clang does not, and drops the statement.
+// launch, and `kernel<<<grid, {32, 8}>>>()`. Clang does not, and drops the
+// statement.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,13 +20,13 @@ class FileSystem;
 
 namespace cudatidy::nvcc {
 
-/// Closes up the chevrons of each launch, or returns nothing if there is
+/// Makes each launch one that Clang reads, or returns nothing if there is
 /// nothing to do. Every other token keeps its offset, line and column.
-std::optional<std::string> joinChevrons(llvm::StringRef Source);
+std::optional<std::string> mendLaunches(llvm::StringRef Source);
 
-/// A view of Base in which joinChevrons() has been applied to every file.
+/// A view of Base in which mendLaunches() has been applied to every file.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-withJoinedChevrons(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Base);
+withMendedLaunches(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Base);
 
 } // namespace cudatidy::nvcc
 

@@ -178,6 +178,10 @@ std::vector<std::string> ClangCommand::arguments() const {
   append_range(Words, Macros);
 
   Words.insert(Words.end(), {"-isystem", ShimDir});
+  if (Lang == Language::Cuda && any_of(IncludeDirs, [](const IncludeDir &Dir) {
+        return sys::fs::exists(Dir.Path + "/cuda.h");
+      }))
+    Words.insert(Words.end(), {"-iquote", ShimDir + "/cuda_tidy/unhidden"});
   for (const IncludeDir &Dir : IncludeDirs)
     Words.insert(Words.end(), {Dir.Flag, Dir.Path});
   if (Cuda.Root != "/usr")

@@ -4,12 +4,15 @@
 #include "Nvcc/Chevrons.h"
 #include <algorithm>
 
-/// Only chevrons and blanks may change places.
+/// Only chevrons and blanks may change places, and only lists may be unbraced.
 static bool holds(llvm::StringRef Input) {
-  std::string Joined =
-      cudatidy::nvcc::joinChevrons(Input).value_or(Input.str());
+  std::string Mended =
+      cudatidy::nvcc::mendLaunches(Input).value_or(Input.str());
   llvm::StringRef Movable = "<> \t";
-  return std::ranges::equal(Input, Joined, [&](char Old, char New) {
-    return Old == New || (Movable.contains(Old) && Movable.contains(New));
+  return std::ranges::equal(Input, Mended, [&](char Old, char New) {
+    return Old == New ||
+           (llvm::StringRef("{,}").contains(Old) &&
+            llvm::StringRef("()0 ").contains(New)) ||
+           (Movable.contains(Old) && Movable.contains(New));
   });
 }

@@ -4,7 +4,7 @@
 // RUN: %exits 1 %cuda-tidy %s -- -arch=sm_90 -rdc=true --extended-lambda -DNDEBUG 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=warning:
 
-#if !defined(__NVCC__) || __CUDACC_VER_MAJOR__ < 12 || !defined(__CUDACC_RDC__)
+#if !__CUDACC__ || !defined(__NVCC__) || __CUDACC_VER_MAJOR__ < 12 || !defined(__CUDACC_RDC__)
 #error "not nvcc"
 #endif
 
@@ -61,6 +61,8 @@ int main() {
   // CHECK: dialect.cu:[[@LINE+1]]:{{.*}} warning: {{.*}} [cuda-symbol-address]
   take << < 1, 1 >> > (&Counter);
   LAUNCH(take)(nullptr);
+  // CHECK: dialect.cu:[[@LINE+1]]:{{.*}} warning: {{.*}} [cuda-symbol-address]
+  take<<<{2, 2}, {32, 8, 1}>>>(&Counter);
   return either(0);
 }
 

@@ -87,7 +87,7 @@ llvm::ErrorOr<PrecompiledPreamble> buildPreamble(
     std::shared_ptr<PCHContainerOperations> Containers, bool StoreInMemory,
     StringRef StoragePath, PreambleCallbacks &Callbacks) {
   if (Invocation.getLangOpts().CUDA)
-    Files = nvcc::withJoinedChevrons(std::move(Files));
+    Files = nvcc::withMendedLaunches(std::move(Files));
   KeepCudaBodies Ours(Callbacks);
   return clangBuildPreamble(Invocation, MainFile, Bounds, Diagnostics,
                             std::move(Files), std::move(Containers),
@@ -109,10 +109,10 @@ prepareCompiler(std::unique_ptr<CompilerInvocation> Invocation,
                 IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
                 DiagnosticConsumer &Diagnostics) {
   if (Invocation->getLangOpts().CUDA) {
-    Files = nvcc::withJoinedChevrons(std::move(Files));
-    if (auto Joined = nvcc::joinChevrons(MainFile->getBuffer()))
+    Files = nvcc::withMendedLaunches(std::move(Files));
+    if (auto Mended = nvcc::mendLaunches(MainFile->getBuffer()))
       MainFile = llvm::MemoryBuffer::getMemBufferCopy(
-          *Joined, MainFile->getBufferIdentifier());
+          *Mended, MainFile->getBufferIdentifier());
   }
   return clangdPrepareCompiler(std::move(Invocation), Preamble,
                                std::move(MainFile), std::move(Files),

@@ -73,8 +73,7 @@ Expected<std::vector<SourceFile>> listFiles(const Options &Opts,
                       Opts.ExtraArgsBefore, Opts.ExtraArgs);
 }
 
-std::vector<facts::Unit> parse(MutableArrayRef<SourceFile> Files,
-                               const Options &Opts) {
+std::optional<Cache> openCache(const Options &Opts) {
   std::optional<Cache> Store;
   if (!Opts.CacheDir.empty())
     if (Error E = Cache::open(Opts.CacheDir, Opts.CacheBytes, buildIdentity())
@@ -82,12 +81,14 @@ std::vector<facts::Unit> parse(MutableArrayRef<SourceFile> Files,
       say("warning", {{},
                       "not using the cache in '" + Opts.CacheDir +
                           "': " + toString(std::move(E))});
+  return Store;
+}
+
+CollectOptions howToWork(const Options &Opts, std::optional<Cache> &Store) {
   CollectOptions How{Opts.Limits, Opts.Shortcuts, Store ? &*Store : nullptr};
   if (!Opts.Quiet && sys::Process::StandardErrHasColors())
     How.Progress = showProgress;
-  if (Opts.Verbose)
-    showCommands(Files);
-  return parseFiles(Files, How);
+  return How;
 }
 
 bool isComplete(ArrayRef<SourceFile> Files, const Options &Opts) {
@@ -100,6 +101,14 @@ bool isComplete(ArrayRef<SourceFile> Files, const Options &Opts) {
          (Has(Coverage::Analysed) || Has(Coverage::Partly));
 }
 
+bool isWholeBuild(ArrayRef<SourceFile> Files, const Options &Opts) {
+  return Opts.Request.Paths.empty() && Opts.Request.Exclude.empty() &&
+         none_of(Files, [](const SourceFile &F) {
+           return F.Covered == Coverage::Partly ||
+                  F.Covered == Coverage::Failed;
+         });
+}
+
 Expected<Status> exportDatabase(MutableArrayRef<SourceFile> Files,
                                 const Options &Opts) {
   if (!Opts.Request.Database.empty() &&
@@ -110,7 +119,8 @@ Expected<Status> exportDatabase(MutableArrayRef<SourceFile> Files,
                              "build's own database; name another folder");
   // Only a parse tells which files are included, and which headers need
   // mending.
-  parse(Files, Opts);
+  std::optional<Cache> Store = openCache(Opts);
+  parseFiles(Files, howToWork(Opts, Store));
   Expected<size_t> Count = exportCommands(Files, Opts.ExportCommands);
   if (!Count)
     return Count.takeError();
@@ -161,7 +171,10 @@ Expected<Status> check(MutableArrayRef<SourceFile> Files, const Options &Opts) {
       !(Known = Baseline::load(Opts.Baseline, Why)))
     return createStringError(Why);
 
-  Verdict V = judge(parse(Files, Opts), Files);
+  std::optional<Cache> Store = openCache(Opts);
+  CollectOptions How = howToWork(Opts, Store);
+  std::vector<EncodedUnit> Units = parseFiles(Files, How);
+  Verdict V = judge(Units, Files, isWholeBuild(Files, Opts), How);
   Sources Code;
   size_t Accepted = Known ? Known->removeKnown(V.Findings, Code) : 0;
   Report R;
@@ -215,6 +228,8 @@ Expected<Status> run(ArrayRef<const char *> Arguments) {
   auto Files = listFiles(*Opts, **Configuration);
   if (!Files)
     return Files.takeError();
+  if (Opts->Verbose)
+    showCommands(*Files);
   return Opts->ExportCommands.empty() ? check(*Files, *Opts)
                                       : exportDatabase(*Files, *Opts);
 }

@@ -17,6 +17,10 @@
 #include_next <__clang_cuda_runtime_wrapper.h>
 #undef __CUDA_TIDY_IN_CLANG_WRAPPER__
 
+// Clang defines it as nothing, which `#if __CUDACC__` cannot take.
+#undef __CUDACC__
+#define __CUDACC__ 1
+
 // nvcc includes these before every file.
 #include <assert.h>
 #include <math.h>

@@ -13,7 +13,8 @@ static std::string between(llvm::function_ref<std::string()> Faulty) {
   const std::string Large(1 << 20, 'x');
   std::vector<std::string> Results(3);
   runIsolated(
-      Results.size(), {/*Jobs=*/2, std::chrono::seconds(2), /*MemoryMiB=*/512},
+      "parser", Results.size(),
+      {/*Jobs=*/2, std::chrono::seconds(2), /*MemoryMiB=*/512},
       [&](size_t I) { return I == 1 ? Faulty() : Large; },
       [&](size_t I, llvm::Expected<std::string> Sent) {
         Results[I] = Sent ? *Sent : toString(Sent.takeError());

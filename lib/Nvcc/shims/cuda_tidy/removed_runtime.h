@@ -68,10 +68,40 @@ cudaError_t cudaGetSurfaceReference(const struct surfaceReference **,
                                     const void *);
 #endif
 
-#undef __CUDA_TIDY_DEFAULT
 #ifdef __cplusplus
 } // extern "C"
 #endif
+
+// These have other parameters now.
+#if CUDART_VERSION >= 13000
+#define __CUDA_TIDY_OLD __attribute__((overloadable)) cudaError_t
+__CUDA_TIDY_OLD cudaMemAdvise(const void *, size_t, enum cudaMemoryAdvise, int);
+__CUDA_TIDY_OLD cudaMemPrefetchAsync(const void *, size_t, int,
+                                     cudaStream_t __CUDA_TIDY_DEFAULT(0));
+__CUDA_TIDY_OLD cudaGraphAddDependencies(cudaGraph_t, const cudaGraphNode_t *,
+                                         const cudaGraphNode_t *, size_t);
+__CUDA_TIDY_OLD cudaGraphRemoveDependencies(cudaGraph_t,
+                                            const cudaGraphNode_t *,
+                                            const cudaGraphNode_t *, size_t);
+__CUDA_TIDY_OLD cudaGraphAddNode(cudaGraphNode_t *, cudaGraph_t,
+                                 const cudaGraphNode_t *, size_t,
+                                 struct cudaGraphNodeParams *);
+__CUDA_TIDY_OLD cudaGraphGetEdges(cudaGraph_t, cudaGraphNode_t *,
+                                  cudaGraphNode_t *, size_t *);
+__CUDA_TIDY_OLD cudaGraphNodeGetDependencies(cudaGraphNode_t, cudaGraphNode_t *,
+                                             size_t *);
+__CUDA_TIDY_OLD cudaGraphNodeGetDependentNodes(cudaGraphNode_t,
+                                               cudaGraphNode_t *, size_t *);
+__CUDA_TIDY_OLD cudaStreamGetCaptureInfo(cudaStream_t,
+                                         enum cudaStreamCaptureStatus *,
+                                         unsigned long long *, cudaGraph_t *,
+                                         const cudaGraphNode_t **, size_t *);
+__CUDA_TIDY_OLD
+cudaStreamUpdateCaptureDependencies(cudaStream_t, cudaGraphNode_t *, size_t,
+                                    unsigned __CUDA_TIDY_DEFAULT(0));
+#undef __CUDA_TIDY_OLD
+#endif
+#undef __CUDA_TIDY_DEFAULT
 
 #if defined(__CUDA__) && CUDART_VERSION >= 12000
 #include <cuda_tidy/removed_textures.h>

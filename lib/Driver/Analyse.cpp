@@ -1,0 +1,99 @@
+//===- Analyse.cpp - The analysis, isolated and cached --------------------===//
+
+#include "Driver/Analyse.h"
+#include "Facts/Fields.h"
+#include "Facts/Serialize.h"
+
+using namespace llvm;
+
+namespace cudatidy {
+
+static auto fields(Is<GivenUp> auto &G) {
+  return std::tie(G.Where, G.Reason, G.Unanalysed);
+}
+static auto fields(Is<AnalysisResult> auto &R) {
+  return std::tie(R.Findings, R.Limits);
+}
+
+namespace driver {
+
+static std::string cacheKey(ArrayRef<EncodedUnit> Units,
+                            const AnalysisOptions &Options) {
+  const auto &[Model, EntryPoints, Library, WholeBuild] = Options;
+  std::string Key =
+      "findings" + encode(Model, EntryPoints, Library, WholeBuild);
+  for (const EncodedUnit &U : Units)
+    Key += encode(hashContents(U.Target), hashContents(U.Facts));
+  return Key;
+}
+
+static AnalysisResult decodeAndAnalyse(ArrayRef<EncodedUnit> Encoded,
+                                       const AnalysisOptions &Options,
+                                       unsigned Jobs) {
+  std::vector<facts::Unit> Units;
+  std::vector<GivenUp> Unread;
+  for (const EncodedUnit &U : Encoded) {
+    if (Expected<facts::Unit> Read = facts::deserialize(U.Facts))
+      Units.emplace_back(std::move(*Read)).Target = U.Target;
+    else
+      Unread.push_back(
+          {{U.Path}, toString(Read.takeError()), /*Unanalysed=*/true});
+  }
+  AnalysisResult Result = analyse(Units, Options, Jobs);
+  append_range(Result.Limits, Unread);
+  return Result;
+}
+
+/// The limits are meant for one file and one job.
+static WorkerLimits scaled(WorkerLimits Limits, size_t Units) {
+  size_t Hundreds = divideCeil(Units, 100);
+  Limits.Time *= Hundreds;
+  Limits.MemoryMiB *= Hundreds * Limits.Jobs;
+  return Limits;
+}
+
+AnalysisResult analyseIsolated(ArrayRef<EncodedUnit> Units,
+                               const AnalysisOptions &Options,
+                               const CollectOptions &How) {
+  AnalysisResult Result;
+  std::string Key = cacheKey(Units, Options);
+  if (std::optional<Outcome> Kept =
+          How.Store ? How.Store->find(Key) : std::nullopt;
+      Units.empty() || (Kept && decode(Kept->Product, Result)))
+    return Result;
+
+  std::string Failure;
+  runIsolated(
+      "analysis", 1, scaled(How.Limits, Units.size()),
+      [&](size_t) {
+        return encode(decodeAndAnalyse(Units, Options, How.Limits.Jobs));
+      },
+      [&](size_t, Expected<std::string> Sent) {
+        if (!Sent)
+          Failure = toString(Sent.takeError());
+        else if (!decode(*Sent, Result))
+          Failure = "the analysis's result was cut off";
+        else if (How.Store)
+          How.Store->store(Key, Outcome{.Product = *Sent}.encode());
+      });
+  if (Failure.empty())
+    return Result;
+
+  // One file then loses only its own findings and those that span the halves.
+  Result = {};
+  AnalysisOptions Part = Options;
+  Part.WholeBuild = false;
+  if (size_t Half = Units.size() / 2)
+    for (ArrayRef Some : {Units.take_front(Half), Units.drop_front(Half)}) {
+      AnalysisResult Found = analyseIsolated(Some, Part, How);
+      append_range(Result.Findings, Found.Findings);
+      append_range(Result.Limits, Found.Limits);
+    }
+  if (none_of(Result.Limits, [](const GivenUp &L) { return L.Unanalysed; }))
+    Result.Limits.push_back(
+        {{Units.front().Path}, Failure, /*Unanalysed=*/true});
+  return Result;
+}
+
+} // namespace driver
+} // namespace cudatidy

@@ -1,0 +1,27 @@
+//===- Analyse.h - The analysis, isolated and cached ------------*- C++ -*-===//
+
+#ifndef CUDATIDY_DRIVER_ANALYSE_H
+#define CUDATIDY_DRIVER_ANALYSE_H
+
+#include "Analysis/Analysis.h"
+#include "Driver/Collect.h"
+
+namespace cudatidy::driver {
+
+/// One way in which a file is compiled.
+struct EncodedUnit {
+  std::string Path;
+  std::string Target;
+  std::string Facts;
+};
+
+/// Runs analyse() in a worker, unless the cache has its result for these very
+/// facts. If the worker crashes or breaks a limit, each half of the units is
+/// tried alone, and the result says that code went unanalysed.
+AnalysisResult analyseIsolated(llvm::ArrayRef<EncodedUnit> Units,
+                               const AnalysisOptions &Options,
+                               const CollectOptions &How);
+
+} // namespace cudatidy::driver
+
+#endif // CUDATIDY_DRIVER_ANALYSE_H

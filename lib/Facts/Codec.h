@@ -1,0 +1,121 @@
+//===- Codec.h - Plain data as bytes ----------------------------*- C++ -*-===//
+//
+// Every number is a signed LEB128, and a container begins with its size. A
+// struct takes part through a function `fields` in its namespace, which ties
+// its members and serves both directions.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CUDATIDY_FACTS_CODEC_H
+#define CUDATIDY_FACTS_CODEC_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/LEB128.h"
+#include "llvm/Support/raw_ostream.h"
+#include <ranges>
+#include <tuple>
+
+namespace cudatidy {
+
+template <class T, class Wanted>
+concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
+
+namespace codec {
+
+template <class T>
+concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
+template <class T>
+concept Text = Is<T, std::string> || Is<T, llvm::StringRef>;
+template <class T>
+concept Tuple = requires { std::tuple_size<T>::value; };
+
+template <class T> void write(llvm::raw_ostream &Out, const T &Item) {
+  if constexpr (Number<T>) {
+    llvm::encodeSLEB128(static_cast<int64_t>(Item), Out);
+  } else if constexpr (Text<T>) {
+    write(Out, Item.size());
+    Out << Item;
+  } else if constexpr (std::ranges::range<T>) {
+    write(Out, Item.size());
+    for (const auto &Element : Item)
+      write(Out, Element);
+  } else if constexpr (Tuple<T>) {
+    std::apply([&](const auto &...Field) { (write(Out, Field), ...); }, Item);
+  } else {
+    write(Out, fields(Item));
+  }
+}
+
+/// Past a fault, it reads nothing more.
+struct Reader {
+  llvm::StringRef Rest;
+  const char *Error = nullptr;
+
+  template <class T> void read(T &Item) {
+    if (Error)
+      return;
+    if constexpr (Number<T>) {
+      unsigned Length = 0;
+      // LLVM shifts out of range on a number that is padded beyond ten bytes.
+      Item = static_cast<T>(llvm::decodeSLEB128(Rest.bytes_begin(), &Length,
+                                                Rest.take_front(10).bytes_end(),
+                                                &Error));
+      Rest = Rest.substr(Length);
+    } else if constexpr (Text<T>) {
+      size_t Size = readCount();
+      Item = Rest.take_front(Size);
+      Rest = Rest.substr(Size);
+    } else if constexpr (std::ranges::range<T>) {
+      Item.clear();
+      for (size_t Left = readCount(); Left != 0 && !Error; --Left)
+        readElement(Item);
+    } else if constexpr (Tuple<T>) {
+      std::apply([&](auto &...Field) { (read(Field), ...); }, Item);
+    } else {
+      auto Members = fields(Item);
+      read(Members);
+    }
+  }
+
+private:
+  size_t readCount() {
+    size_t Count = 0;
+    read(Count);
+    if (Count <= Rest.size())
+      return Count;
+    Error = "a count runs past the end";
+    return 0;
+  }
+
+  template <class T> void readElement(T &Items) {
+    auto Insert = [&](auto Element) {
+      read(Element);
+      Items.insert(Items.end(), std::move(Element));
+    };
+    if constexpr (requires { typename T::mapped_type; })
+      Insert(std::pair<typename T::key_type, typename T::mapped_type>());
+    else
+      Insert(typename T::value_type());
+  }
+};
+
+} // namespace codec
+
+std::string encode(const auto &...Items) {
+  std::string Bytes;
+  llvm::raw_string_ostream Out(Bytes);
+  (codec::write(Out, Items), ...);
+  return Bytes;
+}
+
+/// Accepts any bytes, and fails unless they are all that encode() makes of such
+/// items. A StringRef is left pointing into them.
+[[nodiscard]] bool decode(llvm::StringRef Bytes, auto &...Items) {
+  codec::Reader In{Bytes};
+  (In.read(Items), ...);
+  return !In.Error && In.Rest.empty();
+}
+
+} // namespace cudatidy
+
+#endif // CUDATIDY_FACTS_CODEC_H

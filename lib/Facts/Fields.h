@@ -1,0 +1,26 @@
+//===- Fields.h - How findings are encoded ----------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_FACTS_FIELDS_H
+#define CUDATIDY_FACTS_FIELDS_H
+
+#include "Facts/Codec.h"
+#include "Rules/Finding.h"
+
+namespace cudatidy {
+
+auto fields(Is<Location> auto &L) {
+  return std::tie(L.File, L.Line, L.Column, L.Function);
+}
+auto fields(Is<Edit> auto &E) {
+  return std::tie(E.File, E.Offset, E.Length, E.Text);
+}
+
+// These leave out what only the runtime checker or the driver fills in.
+auto fields(Is<Note> auto &N) { return std::tie(N.Where, N.Message, N.Thread); }
+auto fields(Is<Finding> auto &F) {
+  return std::tie(F.Kind, F.Where, F.Subject, F.Message, F.Notes, F.Fix);
+}
+
+} // namespace cudatidy
+
+#endif // CUDATIDY_FACTS_FIELDS_H

@@ -1,0 +1,6 @@
+// The toolkit's header, followed by the forms that CUDA 13 has replaced.
+#include_next <cuda.h>
+
+#if CUDA_VERSION >= 13000 && !defined(__CUDA_TIDY_NO_REMOVED_API__)
+#include <cuda_tidy/removed_driver.h>
+#endif
