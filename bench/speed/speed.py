@@ -62,11 +62,11 @@ def report(name: str, cost: Cost, peer: Cost) -> None:
 
 
 def time_edit(tool: list[str], file: Path) -> Cost:
-    """Add a line to the file for one run. Its contents and times are put back."""
+    """Add a function to the file for one run. Its contents and times are put back."""
     before = file.stat()
     try:
         with file.open("a") as stream:
-            stream.write("\n")
+            stream.write("\nint edited_for_the_benchmark(void) { return 1; }\n")
         return run(tool)
     finally:
         os.truncate(file, before.st_size)

@@ -49,6 +49,8 @@ add_test(NAME Runtime.ThreadSanitizer
 # The launcher and the library, with a program that drives an imitation of CUPTI.
 add_library(cupti_fake SHARED FakeCupti.cpp)
 target_link_libraries(cupti_fake PUBLIC CudaTidyCuptiHeaders PRIVATE ${CMAKE_DL_LIBS})
+# Like the driver, it must take its locks in its own code, even when unoptimised.
+target_link_options(cupti_fake PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(cupti_fake PROPERTIES CXX_VISIBILITY_PRESET default)
 add_executable(FakeProgram FakeProgram.cpp)
 add_executable(FakeSuite FakeSuite.cpp)

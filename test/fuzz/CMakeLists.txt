@@ -14,7 +14,7 @@ set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
 add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize})
 add_link_options(${sanitize} -fsanitize=fuzzer)
 
-foreach(library Facts Nvcc Rules)
+foreach(library Analysis Api Facts Nvcc Rules)
   add_subdirectory("${root}/lib/${library}" ${library} EXCLUDE_FROM_ALL)
 endforeach()
 
@@ -27,7 +27,7 @@ endfunction()
 add_fuzzer(baseline FuzzBaseline.cpp LIBRARIES CudaTidyRules)
 add_fuzzer(chevrons FuzzChevrons.cpp LIBRARIES CudaTidyNvcc)
 add_fuzzer(command FuzzCommand.cpp LIBRARIES CudaTidyNvcc)
-add_fuzzer(facts FuzzFacts.cpp LIBRARIES CudaTidyFacts)
+add_fuzzer(facts FuzzFacts.cpp LIBRARIES CudaTidyAnalysis CudaTidyRules)
 add_fuzzer(outcome FuzzOutcome.cpp LIBRARIES CudaTidyRules
   SOURCES "${root}/lib/Driver/Inputs.cpp" "${root}/lib/Driver/Outcome.cpp")
 add_fuzzer(suppressions FuzzSuppressions.cpp LIBRARIES CudaTidyRules

@@ -4,7 +4,6 @@ Opens FILE in the language server and prints the diagnostics, then again after e
 
     edit OLD NEW   replaces the first OLD in the buffer, without saving it
     fix            applies the quick fix of the first diagnostic, and prints the buffer
-    actions        prints the titles of the code actions for the first diagnostic
 """
 
 import json
@@ -121,9 +120,6 @@ def main():
             editor.change(editor.text.replace(next(steps), next(steps), 1))
         elif step == "fix":
             editor.fix()
-        elif step == "actions":
-            for action in editor.actions():
-                print("action:", action["title"])
         else:
             sys.exit(f"unknown step: {step}")
     return editor.close()
