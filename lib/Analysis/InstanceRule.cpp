@@ -55,7 +55,7 @@ private:
           R.canHappen({A->When, Read.When}))
         Found = A;
     }
-    return Found && !R.mayHaveUnseen(Uploads, Read.When) ? Found : nullptr;
+    return Found && !R.mayHaveUnseenWrite(Symbol, Read.When) ? Found : nullptr;
   }
 
   void report(const Access &Write, const Access &Read) const {

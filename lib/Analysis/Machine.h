@@ -263,7 +263,8 @@ private:
   Value enter(const Routine &R, facts::Reg Body, std::vector<Value> Regs,
               const CallSite &Site);
   Value callUnseen(const Routine *R, const CallSite &Site);
-  void assumeEffects(uint16_t Effects, const Step *At);
+  void assumeEffects(uint16_t Effects, const Step *At,
+                     const Routine *Skipped = nullptr);
 
   // MachineThreads.cpp
   Thread &startThread(const Step *At, const Context *Under,

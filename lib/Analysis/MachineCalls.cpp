@@ -167,13 +167,18 @@ Value Machine::enter(const Routine &R, Reg Body, std::vector<Value> Regs,
   return F.Result;
 }
 
-void Machine::assumeEffects(uint16_t Effects, const Step *At) {
+void Machine::assumeEffects(uint16_t Effects, const Step *At,
+                            const Routine *Skipped) {
   if (How == Values || Initialising)
     return;
   if ((Effects & (OrdersThreads | StartsThreads)) != 0)
     stall();
-  if ((Effects & (Uploads | WaitsForDevice | EnablesPeer)) != 0)
-    record({.Is = Event::Unseen, .Effects = Effects, .At = At});
+  if ((Effects & (Uploads | WritesByAddress | WaitsForDevice | EnablesPeer)) !=
+      0)
+    record({.Is = Event::Unseen,
+            .Effects = Effects,
+            .Skipped = Skipped,
+            .At = At});
   if ((Effects & ChangesDevice) != 0)
     Now.Current = lostContext(fresh().Name);
 }
@@ -214,19 +219,17 @@ Value Machine::callUnseen(const Routine *R, const CallSite &Site) {
       Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads;
   uint16_t Effects = 0;
   if (R && R->hasCode()) {
-    Effects =
-        R->Effects | (How == Concurrently ? 0 : R->PointerEffects & Anything);
+    Effects = R->Effects | (How == Concurrently ? 0 : R->PointerEffects);
     clobberGlobals(R);
   } else if (Foreign || How == Concurrently || (R && R->Facts.OnlyReports)) {
     // The library's own threads and locks are in sight, so a function that is
     // missing from it is taken to be someone else's.
     Effects = effectsSuggestedBy(Name);
   } else {
-    Effects =
-        !R && P.IsClosed ? P.effectsOfPointer(Site.Args.size()) : Anything;
+    Effects = R ? Anything : P.effectsOfPointer(Site.Args.size());
     clobberGlobals(nullptr);
   }
-  assumeEffects(Effects, Site.At);
+  assumeEffects(Effects, Site.At, R && R->hasCode() ? R : nullptr);
 
   if (IsCuda && Name.starts_with("cuda"))
     bindContext();

@@ -128,7 +128,10 @@ void Machine::transfer(const CudaCall &Call) {
   bool Fails = !Binds && hasHostObjectAsSymbol(*this, Call) &&
                objectOf(Call.argument(Role::Symbol))->Is != Object::Global;
   if (ToSymbol && (Symbol ? !Runs : !Fails))
-    assumeEffects(Uploads, Call.At);
+    assumeEffects(Symbol || Binds || hasHostObjectAsSymbol(*this, Call)
+                      ? Uploads
+                      : WritesByAddress,
+                  Call.At);
   if (!Runs || Bytes.isInteger(0))
     return;
 

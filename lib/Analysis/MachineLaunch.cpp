@@ -55,7 +55,7 @@ void Machine::launch(const CudaCall &Call, const Value &Kernel,
   if (How == Values)
     return;
   if (!Code || !Code->Facts.HasDeviceBody || Self->Capturing)
-    assumeEffects(Uploads, Call.At);
+    assumeEffects(WritesByAddress, Call.At);
   if (Self->Capturing)
     return;
 

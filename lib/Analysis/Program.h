@@ -47,6 +47,8 @@ enum Effect : uint16_t {
   StartsThreads = 1 << 7,
   OrdersThreads = 1 << 8,
   CallsIndirectly = 1 << 9,
+  /// It may write a symbol whose address it has been given.
+  WritesByAddress = 1 << 10,
   /// Without one of these, no thread or device rule can fire.
   Interleaves = StartsThreads | ChangesDevice | UsesStreams,
 };
@@ -89,6 +91,8 @@ struct Variable {
   /// The host copies a symbol to or from its own stand-in, which so serves as
   /// an ordinary buffer.
   bool IsOwnBuffer = false;
+  /// Something other than a copy that names the symbol may write it.
+  bool Escapes = false;
 
   bool isSymbol() const { return Facts.Lives != facts::Space::Host; }
   Place where() const { return Owner.place(Facts.Where); }

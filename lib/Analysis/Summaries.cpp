@@ -67,6 +67,7 @@ public:
     R.Callees.assign(Callees.begin(), Callees.end());
     for (Variable *V : Used) {
       V->Users.push_back(&R);
+      V->Escapes |= Mentions.lookup(V) != 0;
       if (!V->isSymbol())
         R.Writes.push_back(V);
     }
@@ -102,9 +103,12 @@ private:
       std::optional<unsigned> Index = Callee->Api.Callee->find(Role);
       return Index && *Index < Args.size() ? Base[Args[*Index]] : nullptr;
     };
-    if (Variable *Symbol = Named(api::Role::Symbol))
+    if (Variable *Symbol = Named(api::Role::Symbol)) {
       Symbol->IsOwnBuffer |=
           Symbol == Named(api::Role::Src) || Symbol == Named(api::Role::Dst);
+      Mentions[Symbol] -=
+          Callee->Api.Callee->Does != api::Action::SymbolAddress;
+    }
   }
 
   void scan(size_t Index, const Instr &I, std::span<const Reg> Operands) {
@@ -123,6 +127,7 @@ private:
       if (V->isSymbol()) {
         R.OwnEffects |= NamesSymbol;
         Used.insert(V);
+        ++Mentions[V];
       } else if (V->Facts.Initialiser != 0) {
         Callees.insert(V->Owner.Functions[V->Facts.Initialiser]);
       }
@@ -184,6 +189,8 @@ private:
   std::vector<Variable *> Base;
   llvm::SmallSetVector<Routine *, 8> Callees;
   llvm::SmallSetVector<Variable *, 8> Used;
+  /// How often each symbol is named other than as the symbol of a copy.
+  llvm::SmallDenseMap<Variable *, int> Mentions;
 };
 
 /// Hands a set of effects from each function up to all its callers.
@@ -222,13 +229,23 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
 } // namespace
 
 uint16_t Program::effectsOfPointer(size_t Arguments) const {
-  return IsClosed ? Pointees.lookup(Arguments) | Pointees.lookup(AnyArity)
-                  : Effects | CallsIndirectly;
+  uint16_t InSight = Pointees.lookup(Arguments) | Pointees.lookup(AnyArity);
+  // A library's callback is taken to leave its symbols and peer access alone,
+  // as its unseen callers are.
+  return IsClosed ? InSight
+                  : InSight | WritesByAddress | ChangesDevice | WaitsForDevice |
+                        OrdersThreads;
 }
 
 void summarise(Program &P) {
   Pointers Indirect;
+  for (Variable &V : P.Variables)
+    V.Escapes =
+        V.Facts.LinkName != 0 && V.Owner.Facts.Relocatable && !P.IsClosed;
   for (Routine &R : P.Routines) {
+    for (const SymbolUse &Use : R.Facts.Uses)
+      R.Owner.Globals[Use.Symbol]->Escapes |=
+          (Use.How & (Overwrites | Updates | Escapes)) != 0;
     if (!R.hasCode())
       continue;
     Scanner(R, Indirect).run();

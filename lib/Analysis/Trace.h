@@ -121,6 +121,8 @@ struct Event {
   ThreadId Thread = 0;
   /// For Unlock, the Lock.
   EventId Pairs = 0;
+  /// For Unseen, the function if it has a body.
+  const Routine *Skipped = nullptr;
   const Step *At = nullptr;
   const Path *On = nullptr;
   const Context *Under = nullptr;

@@ -2,6 +2,7 @@
 
 #include "Analysis/TraceRules.h"
 #include "Analysis/Limits.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace cudatidy::analysis {
 
@@ -60,6 +61,27 @@ EventId Run::resetBetween(EventId Earlier, const Context &Under,
 bool Run::mayHaveUnseen(Effect What, EventId Later) const {
   return llvm::any_of(Unseen, [&](EventId Id) {
     return (T.Events[Id].Effects & What) != 0 && !Order.hostBefore(Later, Id);
+  });
+}
+
+bool Run::mayHaveUnseenWrite(const Variable &Symbol, EventId Later) const {
+  auto MayWrite = [&](const Routine *R) {
+    return (!R->hasCode() && !R->Foreign && !R->Facts.HasDeviceBody) ||
+           llvm::any_of(Symbol.Users, [&](const Routine *User) {
+             return User->Original == R->Original;
+           });
+  };
+  llvm::SmallPtrSet<const Routine *, 8> Cleared;
+  return llvm::any_of(Unseen, [&](EventId Id) {
+    const Event &E = T.Events[Id];
+    if ((E.Effects & (Uploads | WritesByAddress)) == 0 ||
+        Order.hostBefore(Later, Id))
+      return false;
+    if (Symbol.Escapes || (E.Effects & Uploads) == 0)
+      return Symbol.Escapes;
+    return !E.Skipped || (E.Skipped->PointerEffects & Uploads) != 0 ||
+           (Cleared.insert(E.Skipped).second &&
+            llvm::any_of(Program::reachableFrom(*E.Skipped), MayWrite));
   });
 }
 

@@ -37,6 +37,8 @@ public:
                        EventId Later) const;
   /// Whether code that was not followed may have done it before Later.
   bool mayHaveUnseen(Effect What, EventId Later) const;
+  /// Whether such code may have written the symbol before Later.
+  bool mayHaveUnseenWrite(const Variable &Symbol, EventId Later) const;
   /// Counts comparisons, and gives whether there is time for them.
   bool spend(size_t Comparisons);
 

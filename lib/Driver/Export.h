@@ -8,8 +8,9 @@
 namespace cudatidy::driver {
 
 /// Writes compile_commands.json and the shim headers into Folder, for files
-/// that have been parsed. Files with spaced chevrons get a mended copy, which
-/// their commands put in their place. Returns the number of commands.
+/// that have been parsed. Files with such launches as mendLaunches() changes
+/// get a mended copy, which their commands put in their place. Returns the
+/// number of commands.
 llvm::Expected<size_t> exportCommands(llvm::ArrayRef<SourceFile> Files,
                                       llvm::StringRef Folder);
 

@@ -202,3 +202,50 @@ void run() {
   LAUNCH;
 }
 }
+
+namespace unseenCodeWritesOthers {
+SYMBOL_AND_READER
+__constant__ int level;
+void descend(int depth) {
+  cudaMemcpyToSymbol(level, &depth, 4);
+  if (depth > 0)
+    descend(depth - 1);
+}
+void run(const void *symbol, void (*progress)(int), int depth) {
+  cudaSetDevice(0);
+  UPLOAD;
+  progress(1);
+  cudaSetDevice(1);
+  descend(depth);
+  cudaMemcpyToSymbol(symbol, &host, 4);
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-instance]
+  LAUNCH;
+}
+}
+
+namespace unseenCodeWritesThis {
+SYMBOL_AND_READER
+void descend(int depth) {
+  cudaSetDevice(depth);
+  UPLOAD;
+  if (depth < 7)
+    descend(depth + 1);
+}
+void run() {
+  descend(0);
+  cudaSetDevice(7);
+  LAUNCH;
+}
+}
+
+namespace addressWasHandedOut {
+SYMBOL_AND_READER
+void run(const void **table, int index) {
+  table[0] = &value;
+  cudaSetDevice(0);
+  UPLOAD;
+  cudaSetDevice(1);
+  cudaMemcpyToSymbol(table[index], &host, 4);
+  LAUNCH;
+}
+}
