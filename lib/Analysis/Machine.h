@@ -143,8 +143,11 @@ private:
     uint64_t PausedAt = 0;
     bool Forced = false;
     State Saved;
-    /// What the other threads wrote during each of its pauses.
-    std::vector<std::vector<std::pair<ObjectId, Memory::Entry>>> Missed;
+    uint32_t Pauses = 0;
+    /// What other threads last wrote to each live object, by the pause in which
+    /// they did.
+    std::map<std::pair<uint32_t, ObjectId>, Memory::Entry> Missed;
+    llvm::DenseMap<ObjectId, uint32_t> MissedIn;
 
     EventId Last = 0;
     /// The entry of Marks that its writes are ordered at.
@@ -219,7 +222,7 @@ private:
   void widen(State Before, ObjectId FirstNew);
   bool hasChangedSince(State Before, ObjectId FirstNew);
   /// Adds what other threads wrote while the state was set aside.
-  void catchUp(State &S) const;
+  void catchUp(State &S);
 
   // MachineMemory.cpp
   Value create(Object New);

@@ -20,10 +20,15 @@ uint64_t firstTurn(const Path *On, const Path *Start) {
 
 } // namespace
 
-void Machine::catchUp(State &S) const {
-  for (; S.Pauses < Self->Missed.size(); ++S.Pauses)
-    for (const auto &[Id, Entry] : Self->Missed[S.Pauses])
-      S.Objects[Id] = Entry;
+void Machine::catchUp(State &S) {
+  if (S.Pauses == Self->Pauses)
+    return;
+  for (const auto &[Key, Entry] : llvm::make_range(
+           Self->Missed.lower_bound({S.Pauses, 0}), Self->Missed.end())) {
+    ++Steps;
+    S.Objects[Key.second] = Entry;
+  }
+  S.Pauses = Self->Pauses;
 }
 
 Value Machine::join(const Value &A, const Value &B, uint64_t Cause) {

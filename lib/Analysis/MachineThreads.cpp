@@ -61,15 +61,18 @@ void Machine::schedule() {
     Self = Next;
     Memory Shared = std::move(Now.Objects);
     Now = std::move(Self->Saved);
-    auto &Missed = Self->Missed.emplace_back();
     Now.Objects.forEachDifference(
         Shared,
         [&](ObjectId Id, const Memory::Entry &, const Memory::Entry &New) {
-          Missed.emplace_back(Id, New);
+          ++Steps;
+          uint32_t &Pause = Self->MissedIn[Id];
+          Self->Missed.erase({Pause, Id});
+          Pause = Self->Pauses;
+          if (New || Objects[Id].Is != Object::Local)
+            Self->Missed[{Pause, Id}] = New;
         });
-    Steps += Missed.size();
     Now.Objects = std::move(Shared);
-    Now.Pauses = Self->Missed.size();
+    Now.Pauses = ++Self->Pauses;
     Self->Is = Thread::Ready;
     Self->Stack->resume();
     Self->Saved = Now;
