@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/ThreadPool.h"
+#include <set>
 #include <variant>
 
 using namespace llvm;
@@ -65,6 +66,23 @@ std::vector<Calls> entryWaves(const Program &P) {
     Waves[Own++].push_back(R);
   }
   return Waves;
+}
+
+/// Equal for instantiations of one template that call the same source code and
+/// name the same variables.
+uint64_t likeness(const Program &P, const Routine &R) {
+  std::set<std::tuple<std::string, unsigned, unsigned>> Places;
+  auto Add = [&](Place Where) {
+    Location L = P.locate(Where);
+    Places.emplace(L.File, L.Line, L.Column);
+  };
+  Add(R.where());
+  for (const Routine *Callee : R.Callees)
+    Add(Callee->where());
+  for (const facts::Instr &I : R.Facts.Code)
+    if (I.Kind == facts::Op::GlobalRef)
+      Add(R.Owner.Globals[I.Ref]->where());
+  return hashOf(R.Name, hash_combine_range(Places.begin(), Places.end()));
 }
 
 class Analyser {
@@ -176,10 +194,12 @@ private:
       if (M.Main && (P.Effects & CallsCuda) != 0)
         Mains.push_back(M.Main);
     RunAll(Mains, Machine::FromMain);
+    std::unordered_map<uint64_t, unsigned> Alike;
     for (Calls &Wave : entryWaves(P)) {
       // Units repeat a function that a header defines.
       erase_if(Wave, [&](const Routine *R) {
-        return !Followed.insert(R->Original).second;
+        return !Followed.insert(R->Original).second ||
+               ++Alike[likeness(P, *R)] > limits::Instantiations;
       });
       RunAll(Wave, Machine::FromEntry);
     }

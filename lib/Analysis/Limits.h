@@ -36,6 +36,8 @@ inline constexpr unsigned Alternatives = 4;
 inline constexpr unsigned WrapperDepth = 4;
 /// The counts of devices or threads that are each tried as 2 in a further run.
 inline constexpr unsigned Counts = 2;
+/// The like instantiations of one template that get runs of their own.
+inline constexpr unsigned Instantiations = 4;
 /// The pairs of accesses that a rule compares in one trace.
 inline constexpr uint64_t Comparisons = 20'000'000;
 

@@ -27,8 +27,9 @@ public:
     for (unsigned Done = 0; enter();) {
       const Path *Entered = M.Now.On;
       Value Length = Done == 0 && WasUndecided ? length() : Value();
+      size_t FirstEvent = M.Log.Events.size();
       iterate();
-      if (M.Self->Spreads && Length.Is == Value::Unknown &&
+      if (Length.Is == Value::Unknown && spreadsWork(FirstEvent) &&
           !llvm::is_contained(M.Counts, Length))
         M.Counts.push_back(Length);
       if (M.Now.Dead)
@@ -64,6 +65,16 @@ private:
         return compute(BinaryOp::Sub, Bound, Counter);
     }
     return {};
+  }
+
+  /// A loop that only asks each device what it can do does not.
+  bool spreadsWork(size_t FirstEvent) const {
+    return M.Self->Spreads &&
+           llvm::any_of(
+               llvm::drop_begin(M.Log.Events, FirstEvent), [](const Event &E) {
+                 return E.Is == Event::Allocate || E.Is == Event::Work ||
+                        (E.Is == Event::Order && E.At);
+               });
   }
 
   bool isShortOfTime() const {
