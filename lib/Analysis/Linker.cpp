@@ -126,6 +126,7 @@ void findForeigners(Program &P, const Definitions<Routine> &Functions,
         (Missing && (WholeBuild || isWellKnown(R.Name) || isInstalled(R)));
     P.IsClosed &=
         R.Foreign || !Missing || R.Name.empty() || !R.Overriders.empty();
+    P.LoadsCode |= looksUpCode(R.Name);
   }
 }
 

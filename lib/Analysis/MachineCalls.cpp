@@ -215,8 +215,6 @@ Value Machine::callUnseen(const Routine *R, const CallSite &Site) {
   if (Site.Into.Is != Value::Undefined)
     fill(Site.Into, {}, Value::unknown(Cause));
 
-  constexpr uint16_t Anything =
-      Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads;
   uint16_t Effects = 0;
   if (R && R->hasCode()) {
     Effects = R->Effects | (How == Concurrently ? 0 : R->PointerEffects);
@@ -226,7 +224,7 @@ Value Machine::callUnseen(const Routine *R, const CallSite &Site) {
     // missing from it is taken to be someone else's.
     Effects = effectsSuggestedBy(Name);
   } else {
-    Effects = R ? Anything : P.effectsOfPointer(Site.Args.size());
+    Effects = R ? uint16_t{Anything} : P.effectsOfPointer(Site.Args.size());
     clobberGlobals(nullptr);
   }
   assumeEffects(Effects, Site.At, R && R->hasCode() ? R : nullptr);

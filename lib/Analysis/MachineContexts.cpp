@@ -73,6 +73,7 @@ void Machine::manageContext(const CudaCall &Call) {
   auto Select = [&](const Context *New, const Context *Below) {
     Context Top = *New;
     Top.Below = Below;
+    Top.ChosenOn = Now.On;
     Now.Current = make(Top);
     Self->Spreads = true;
   };

@@ -165,7 +165,7 @@ private:
 
     M.widen(Before, FirstNew);
     if (isShortOfTime()) {
-      M.assumeEffects(F.Code.Effects, F.Caller);
+      M.assumeEffects(F.Code.Effects | F.Code.PointerEffects, F.Caller);
       return;
     }
     test();

@@ -88,15 +88,12 @@ const Context *Machine::joinContexts(const State &A, const State &B,
       *lostContext(hashOf(Cause, First.Device.hash(), Second.Device.hash()));
   for (auto [Side, Other] : {std::pair(&B, &First), std::pair(&A, &Second)}) {
     const Context &Own = *Side->Current;
-    if (Own.From == Context::Chosen && !Own.Device.isInteger(0)) {
+    // An older choice may be just what the other side is there to undo.
+    if (Own.From == Context::Chosen && !Own.Device.isInteger(0) &&
+        !implies(commonStart(A.On, B.On), commonStart(Own.ChosenOn, Side->On)))
       Either.Perhaps = &Own;
-      Either.PerhapsOn = Side->On;
-    } else if (Own.Perhaps && !Either.Perhaps &&
-               Other->From == Context::Default) {
-      // Any other side may be there to undo the choice.
+    else if (!Either.Perhaps && Other->From == Context::Default)
       Either.Perhaps = Own.Perhaps;
-      Either.PerhapsOn = Own.PerhapsOn;
-    }
   }
   return make(Either);
 }

@@ -45,7 +45,8 @@ uint16_t effectsSuggestedBy(StringRef Name) {
   if (Has({"lock",     "unlock",     "locker",   "mutex",   "guard",
            "critical", "wait",       "join",     "barrier", "semaphore",
            "sem",      "futex",      "sync",     "atomic",  "interlocked",
-           "future",   "concurrent", "lockfree", "recv",    "poll"}))
+           "future",   "concurrent", "lockfree", "recv",    "poll",
+           "gil"}))
     Effects |= OrdersThreads;
   if (Name.starts_with("std::"))
     return Effects;
@@ -58,6 +59,12 @@ uint16_t effectsSuggestedBy(StringRef Name) {
   if (Has({"peer"}))
     Effects |= EnablesPeer;
   return Effects;
+}
+
+bool looksUpCode(StringRef Name) {
+  return Name == "dlsym" || Name == "dlvsym" ||
+         Name.starts_with("cuGetProcAddress") ||
+         Name.starts_with("cudaGetDriverEntryPoint");
 }
 
 bool isWellKnown(StringRef Name) {

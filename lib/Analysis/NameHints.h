@@ -11,6 +11,9 @@ namespace cudatidy::analysis {
 /// name. An effect only ever silences a rule, so a wrong guess costs a miss.
 uint16_t effectsSuggestedBy(llvm::StringRef Name);
 
+/// Whether a function gives a pointer to code that is in no unit.
+bool looksUpCode(llvm::StringRef Name);
+
 /// Whether a function is named like those of a common library.
 bool isWellKnown(llvm::StringRef Name);
 

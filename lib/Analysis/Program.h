@@ -49,6 +49,9 @@ enum Effect : uint16_t {
   CallsIndirectly = 1 << 9,
   /// It may write a symbol whose address it has been given.
   WritesByAddress = 1 << 10,
+  /// What unknown code is taken to do.
+  Anything =
+      Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads,
   /// Without one of these, no thread or device rule can fire.
   Interleaves = StartsThreads | ChangesDevice | UsesStreams,
 };
@@ -116,6 +119,8 @@ public:
   uint16_t Effects = 0;
   /// No code of the project is missing, and nothing calls it but a main.
   bool IsClosed = false;
+  /// It finds functions by name, which may be the driver's.
+  bool LoadsCode = false;
   /// The effects of the functions whose address is taken, by their number of
   /// parameters.
   llvm::DenseMap<size_t, uint16_t> Pointees;

@@ -230,6 +230,8 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
 
 uint16_t Program::effectsOfPointer(size_t Arguments) const {
   uint16_t InSight = Pointees.lookup(Arguments) | Pointees.lookup(AnyArity);
+  if (LoadsCode)
+    return InSight | Anything;
   // A library's callback is taken to leave its symbols and peer access alone,
   // as its unseen callers are.
   return IsClosed ? InSight

@@ -49,10 +49,9 @@ struct Context {
   const Context *Below = nullptr;
   /// Where an unknown device's number was read from, if from an array.
   Element Listed;
-  /// If track was lost at a branch: a device other than 0 that one side chose,
-  /// and the path of that side.
+  const Path *ChosenOn = nullptr;
+  /// If track was lost at a branch: a device other than 0 that one side chose.
   const Context *Perhaps = nullptr;
-  const Path *PerhapsOn = nullptr;
 };
 
 /// A device that the program chooses at run time counts as other than that of

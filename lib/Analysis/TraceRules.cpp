@@ -23,7 +23,7 @@ Answer Run::sameContext(const Context &A, const Event &OfA, const Context &B,
   auto Strays = [](const Context &Chooser, const Context &Other,
                    const Path *On) {
     return Chooser.Perhaps && Other.From == Context::Default &&
-           areCompatible(Chooser.PerhapsOn, On) &&
+           areCompatible(Chooser.Perhaps->ChosenOn, On) &&
            decide(On, Chooser.Perhaps->Device) != false;
   };
   if (OfA.Thread != OfB.Thread &&

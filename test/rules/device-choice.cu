@@ -127,3 +127,26 @@ void choiceIsUndone(int count) {
   int *data = allocate();
   std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
 }
+
+struct Guard {
+  explicit Guard(int device) {
+    cudaGetDevice(&previous);
+    if (previous != device) {
+      cudaSetDevice(device);
+      changed = true;
+    }
+  }
+  ~Guard() {
+    if (changed)
+      cudaSetDevice(previous);
+  }
+  int previous;
+  bool changed = false;
+};
+
+void guardHasRestored(int device) {
+  cudaSetDevice(0);
+  { Guard guard(device); }
+  int *data = allocate();
+  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
+}
