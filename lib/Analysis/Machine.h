@@ -345,7 +345,8 @@ private:
   Trace Log;
   State Now;
 
-  std::vector<Object> Objects{1};
+  /// Pointers to them are held while other threads make more.
+  std::deque<Object> Objects{1};
   std::deque<Closure> Closures;
   std::deque<llvm::SmallVector<Value, 4>> Choices;
   std::vector<std::pair<const Module *, uint32_t>> Classes;
