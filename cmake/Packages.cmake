@@ -15,7 +15,7 @@ set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
 # Both tarballs unpack into one folder of this name.
 set(CPACK_PACKAGE_FILE_NAME "cuda-tidy-${PROJECT_VERSION}")
-set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/PackageFormat.cmake")
 set(platform "linux-${CMAKE_SYSTEM_PROCESSOR}")
 set(CPACK_ARCHIVE_TOOL_FILE_NAME
   "cuda-tidy-${PROJECT_VERSION}-llvm${llvm}-${platform}")
