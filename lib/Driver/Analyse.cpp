@@ -3,6 +3,7 @@
 #include "Driver/Analyse.h"
 #include "Facts/Fields.h"
 #include "Facts/Serialize.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
