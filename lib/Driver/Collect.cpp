@@ -38,8 +38,9 @@ struct Group {
   }
 };
 
-/// A prelude takes as long to build as it saves about this many files.
-constexpr unsigned StandardPaysFrom = 5, LibrariesPayFrom = 3;
+/// A prelude is worth building for this many files. The libraries' would save
+/// time from three, but its build takes twice the memory of their parses.
+constexpr unsigned StandardPaysFrom = 5, LibrariesPayFrom = 6;
 
 class Collector {
 public:

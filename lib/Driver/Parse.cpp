@@ -125,11 +125,7 @@ public:
     } else if (A.DeferLibraries && isLibraryHeader(Name) &&
                !SM.isInSystemHeader(Hash) &&
                FoundIn.starts_with(A.Command.Cuda.includeDir())) {
-      // After a fatal error, Clang enters no more headers.
       A.Result.WantsLibraries = true;
-      DiagnosticsEngine &Diags = CI.getDiagnostics();
-      Diags.Report(Hash,
-                   Diags.getCustomDiagID(DiagnosticsEngine::Fatal, "deferred"));
     }
   }
 
@@ -172,6 +168,10 @@ public:
     Need N = needIn(SM, D->getLocation(), A);
     return N == Need::Nothing ||
            (N == Need::InstantiatedTemplates && !D->isTemplated());
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef) override {
+    return !A.Result.WantsLibraries;
   }
 
   void HandleTranslationUnit(ASTContext &) override { Finish(); }
