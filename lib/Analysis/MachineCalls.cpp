@@ -81,7 +81,7 @@ Value Machine::dispatch(const Routine &Method, CallSite Site) {
       Any = join(Any, functionValue(*Overrider), Marker.hash());
       Effects |= Overrider->Effects | Overrider->PointerEffects;
     }
-  if (Any.Is == Value::Unknown && P.IsClosed && How != Concurrently)
+  if (Any.Is == Value::Unknown && How != Concurrently)
     assumeEffects(Effects, Site.At);
   return call(Any, std::move(Site));
 }

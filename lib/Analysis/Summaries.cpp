@@ -139,6 +139,8 @@ private:
         R.OwnEffects |= effectsOf(*Callee->Api.Callee);
       else
         Callees.insert(Callee);
+      if (!Callee->hasCode() && api::isLibraryFunction(Callee->Name))
+        R.OwnEffects |= CallsCuda;
       Callees.insert(Callee->Overriders.begin(), Callee->Overriders.end());
       return;
     }

@@ -160,3 +160,14 @@ void pointerInASymbol() {
   cudaMemcpyToSymbol(table, &data, sizeof data);
   useTable<<<1, 1>>>();
 }
+
+void sumInParallel(cublasHandle_t handle, float *data, float *sums) {
+#pragma omp parallel num_threads(2)
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: cublasSasum_v2 runs on device 0{{.*}}[cuda-cross-context-pointer]
+  cublasSasum(handle, 1, data, 1, sums + omp_get_thread_num());
+}
+
+void teamOnlyCallsALibrary(cublasHandle_t handle, float *sums) {
+  cudaSetDevice(1);
+  sumInParallel(handle, (float *)allocate(), sums);
+}
