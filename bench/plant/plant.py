@@ -49,13 +49,11 @@ FAULTS = {
 }
 FRAME = "{ int v[2] = {1, 2}, d; cudaGetDevice(&d); %s cudaSetDevice(d); }\n"
 
-STATEMENT = re.compile(
-    rb"\s+(?:[\w:]+\s*(?:<.*>)?\s*<<\s*<|(?:\w+\s*\(\s*|\w+ = )?(?:cuda|gpu)[A-Z]\w+\()"
-)
+STATEMENT = r"[\w:]+\s*(?:<.*>)?\s*<<\s*<|(?:\w+\s*\(\s*|\w+ = )?(?:cuda|gpu)[A-Z]\w+\("
 CONDITIONAL = re.compile(rb"\s*#\s*(if|endif)")
 
 
-def sites_in(file: Path) -> list[int]:
+def sites_in(file: Path, statement: re.Pattern[bytes]) -> list[int]:
     """The lines that begin such a statement, outside macros, comments and #if."""
     text = re.sub(
         rb"/\*.*?\*/|//[^\n]*", lambda m: b"\n" * m[0].count(b"\n"), file.read_bytes(), flags=re.S
@@ -64,7 +62,7 @@ def sites_in(file: Path) -> list[int]:
     for number, line in enumerate(text.split(b"\n")):
         if directive := CONDITIONAL.match(line):
             depth += 1 if directive[1] == b"if" else -1
-        if depth == 0 and STATEMENT.match(line) and previous.endswith((b";", b"{", b"}")):
+        if depth == 0 and statement.match(line) and previous.endswith((b";", b"{", b"}")):
             sites.append(number)
         previous = line.strip() or previous
     return sites
@@ -88,10 +86,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, usage="%(prog)s FILE... -- COMMAND")
     parser.add_argument("files", nargs="+", type=Path, help="files that are compiled as CUDA")
     parser.add_argument("--sites", type=int, default=5, help="how many places to plant at")
+    parser.add_argument("--before", default=STATEMENT, help="how the statements begin, as a regex")
     parser.add_argument("--seed", type=int, default=1)
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     args, command = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1:]
-    sites = [(file, line) for file in sorted(args.files) for line in sites_in(file)]
+    statement = re.compile(rf"\s+(?:{args.before})".encode())
+    sites = [(file, line) for file in sorted(args.files) for line in sites_in(file, statement)]
     if not command or not sites:
         parser.error("no command after '--'" if sites else "the files have no place to plant at")
     chosen = sorted(random.Random(args.seed).sample(sites, min(args.sites, len(sites))))

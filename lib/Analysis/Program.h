@@ -49,7 +49,7 @@ enum Effect : uint16_t {
   CallsIndirectly = 1 << 9,
   /// It may write a symbol whose address it has been given.
   WritesByAddress = 1 << 10,
-  /// What unknown code is taken to do.
+  /// What a project's function that is out of sight is taken to do.
   Anything =
       Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads,
   /// Without one of these, no thread or device rule can fire.

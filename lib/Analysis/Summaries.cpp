@@ -54,6 +54,8 @@ constexpr size_t AnyArity = UINT32_MAX;
 /// The two ends of calls through pointers, each with its number of arguments.
 struct Pointers {
   llvm::SetVector<std::pair<Routine *, size_t>> Callers, Pointees;
+  /// The effects of the CUDA functions that are named in strings.
+  uint16_t Named = 0;
 };
 
 class Scanner {
@@ -144,6 +146,10 @@ private:
       Callees.insert(Callee->Overriders.begin(), Callee->Overriders.end());
       return;
     }
+    case Op::String:
+      if (api::Match Named = api::lookup(R.Owner.string(I.Ref)))
+        Indirect.Named |= effectsOf(*Named.Callee);
+      return;
     case Op::Offset:
       Base[Index] = Base[Operands[0]];
       return;
@@ -213,6 +219,8 @@ void propagate(Program &P, uint16_t Routine::*Set) {
 }
 
 void summarisePointers(Program &P, const Pointers &Indirect) {
+  if (P.LoadsCode)
+    P.Pointees[AnyArity] = Indirect.Named;
   for (bool Grew = true; std::exchange(Grew, false);) {
     for (auto [Pointee, Arity] : Indirect.Pointees) {
       uint16_t Effects = Pointee->Api
@@ -232,13 +240,11 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
 
 uint16_t Program::effectsOfPointer(size_t Arguments) const {
   uint16_t InSight = Pointees.lookup(Arguments) | Pointees.lookup(AnyArity);
-  if (LoadsCode)
-    return InSight | Anything;
   // A library's callback is taken to leave its symbols and peer access alone,
   // as its unseen callers are.
-  return IsClosed ? InSight
-                  : InSight | WritesByAddress | ChangesDevice | WaitsForDevice |
-                        OrdersThreads;
+  return IsClosed && !LoadsCode ? InSight
+                                : InSight | WritesByAddress | ChangesDevice |
+                                      WaitsForDevice | OrdersThreads;
 }
 
 void summarise(Program &P) {
