@@ -198,8 +198,12 @@ private:
     for (Calls &Wave : entryWaves(P)) {
       // Units repeat a function that a header defines.
       erase_if(Wave, [&](const Routine *R) {
-        return !Followed.insert(R->Original).second ||
-               ++Alike[likeness(P, *R)] > limits::Instantiations;
+        if (!Followed.insert(R->Original).second)
+          return true;
+        bool TooMany = ++Alike[likeness(P, *R)] > limits::Instantiations;
+        if (TooMany)
+          All.giveUp(*R, "it has too many instantiations to follow each");
+        return TooMany;
       });
       RunAll(Wave, Machine::FromEntry);
     }

@@ -23,6 +23,9 @@ SHAPES = {
         "  for (;;) pthread_create(&t, 0, spawn, 0); }\n"
         "void start(int) { pthread_t t; pthread_create(&t, 0, spawn, 0); }"
     ),
+    "instances": lambda: "template <int N> void on() { cudaSetDevice(N); }\n" + "".join(
+        f"template void on<{n}>();\n" for n in range(9)
+    ) + "void start(int) {}",
     "length": lambda: "void start(int n) { int *p = new int[n];\n" + "".join(
         f"if (p[{n % 500}]) p[{n % 500 + 1}] += n;\n" for n in range(10 * COUNT)
     ) + "touch(); }",
