@@ -1,5 +1,5 @@
-add_subdirectory(Rules)
-add_subdirectory(Api)
+add_subdirectory(Report)
+add_subdirectory(CudaModel)
 add_subdirectory(Facts)
 add_subdirectory(Lower)
 add_subdirectory(Analysis)

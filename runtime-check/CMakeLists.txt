@@ -7,8 +7,8 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   project(CudaTidyRuntime VERSION ${version} LANGUAGES C CXX)
   list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/../cmake")
   include(ProjectSettings)
-  add_subdirectory(../lib/Rules lib/Rules)
-  add_subdirectory(../lib/Api lib/Api)
+  add_subdirectory(../lib/Report lib/Report)
+  add_subdirectory(../lib/CudaModel lib/CudaModel)
   option(BUILD_TESTING "Build the tests" ON)
   enable_testing()
 endif()
@@ -47,7 +47,7 @@ add_library(CudaTidyRuntimeCore STATIC
   Session/Triage.cpp)
 target_include_directories(CudaTidyRuntimeCore PUBLIC .)
 target_link_libraries(CudaTidyRuntimeCore
-  PUBLIC CudaTidyApi CudaTidyRules
+  PUBLIC CudaTidyCudaModel CudaTidyReport
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # GCC ships libbacktrace, built so that it can go into a shared library.

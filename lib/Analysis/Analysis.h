@@ -4,7 +4,7 @@
 #define CUDATIDY_ANALYSIS_ANALYSIS_H
 
 #include "Facts/Facts.h"
-#include "Rules/Finding.h"
+#include "Report/Finding.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace cudatidy {

@@ -2,6 +2,7 @@ add_library(CudaTidyAnalysis STATIC
   AddressRule.cpp
   Analysis.cpp
   BoundsRule.cpp
+  CheckOptions.cpp
   Contents.cpp
   ContextPointerRule.cpp
   Fiber.cpp
@@ -33,6 +34,6 @@ add_library(CudaTidyAnalysis STATIC
   UnitInstanceRule.cpp
   Value.cpp
   ValueRules.cpp)
-target_link_libraries(CudaTidyAnalysis PUBLIC CudaTidyFacts CudaTidyApi)
+target_link_libraries(CudaTidyAnalysis PUBLIC CudaTidyFacts CudaTidyCudaModel)
 # GCC would otherwise inline no exported function into position-independent code.
 target_compile_options(CudaTidyAnalysis PRIVATE -fno-semantic-interposition)

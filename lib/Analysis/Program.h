@@ -3,7 +3,7 @@
 #ifndef CUDATIDY_ANALYSIS_PROGRAM_H
 #define CUDATIDY_ANALYSIS_PROGRAM_H
 
-#include "Api/Api.h"
+#include "CudaModel/Api.h"
 #include "Facts/Facts.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"

@@ -20,7 +20,7 @@ add_library(CudaTidyDriver STATIC
 # By its file, because the target would bring in all of Clang's static libraries.
 target_link_libraries(CudaTidyDriver
   PUBLIC CudaTidyNvcc CudaTidyAnalysis
-  PRIVATE CudaTidyCheckOptions CudaTidyLower $<TARGET_FILE:clangTidy> clang-cpp LLVM)
+  PRIVATE CudaTidyLower $<TARGET_FILE:clangTidy> clang-cpp LLVM)
 set_property(SOURCE Parse.cpp PROPERTY COMPILE_DEFINITIONS
   "CUDA_TIDY_LLVM_BIN_DIR=\"${LLVM_TOOLS_BINARY_DIR}\""
   "CUDA_TIDY_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")

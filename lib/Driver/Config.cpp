@@ -1,7 +1,7 @@
 //===- Config.cpp - .clang-tidy files and their overrides -----------------===//
 
 #include "Driver/Config.h"
-#include "CheckOptions.h"
+#include "Analysis/CheckOptions.h"
 #include "clang-tidy/ClangTidyOptions.h"
 #include "clang-tidy/GlobList.h"
 #include "llvm/Support/Path.h"

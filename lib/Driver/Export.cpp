@@ -3,7 +3,7 @@
 #include "Driver/Export.h"
 #include "Driver/Database.h"
 #include "Nvcc/Chevrons.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

@@ -1,7 +1,7 @@
 //===- Fixes.cpp - Applying and exporting fixes ---------------------------===//
 
 #include "Driver/Fixes.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include "clang/Tooling/DiagnosticsYaml.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 //===- NoLint.cpp - NOLINT comments ---------------------------------------===//
 
 #include "Driver/NoLint.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Tooling/Core/Diagnostic.h"

@@ -3,7 +3,7 @@
 #ifndef CUDATIDY_DRIVER_NOLINT_H
 #define CUDATIDY_DRIVER_NOLINT_H
 
-#include "Rules/Report.h"
+#include "Report/Report.h"
 #include <memory>
 
 namespace cudatidy::driver {

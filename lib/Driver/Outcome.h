@@ -5,7 +5,7 @@
 
 #include "Driver/Cures.h"
 #include "Driver/Inputs.h"
-#include "Rules/Report.h"
+#include "Report/Report.h"
 #include <optional>
 
 namespace cudatidy::driver {

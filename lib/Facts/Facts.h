@@ -4,7 +4,7 @@
 #define CUDATIDY_FACTS_FACTS_H
 
 #include "Facts/Code.h"
-#include "Rules/Finding.h"
+#include "Report/Finding.h"
 #include <span>
 #include <string>
 #include <vector>

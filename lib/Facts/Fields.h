@@ -4,7 +4,7 @@
 #define CUDATIDY_FACTS_FIELDS_H
 
 #include "Facts/Codec.h"
-#include "Rules/Finding.h"
+#include "Report/Finding.h"
 
 namespace cudatidy {
 

@@ -1,27 +1,27 @@
 add_library(CudaTidyLower STATIC
-  ArchBlocks.cpp
-  CallText.cpp
-  CodeBuilder.cpp
-  DeviceCode.cpp
-  FixIts.cpp
+  Device/ArchBlocks.cpp
+  Device/DeviceCode.cpp
+  Host/CallText.cpp
+  Host/CodeBuilder.cpp
+  Host/FixIts.cpp
+  Host/LowerCall.cpp
+  Host/LowerExpr.cpp
+  Host/LowerFunction.cpp
+  Host/LowerObject.cpp
+  Host/LowerOpenMP.cpp
+  Host/LowerStmt.cpp
   Lower.cpp
-  LowerCall.cpp
-  LowerExpr.cpp
-  LowerFunction.cpp
-  LowerObject.cpp
-  LowerOpenMP.cpp
-  LowerStmt.cpp
   MemorySpace.cpp
-  ModelCallables.cpp
-  ModelContainers.cpp
-  ModelCuda.cpp
-  ModelPointers.cpp
-  ModelSync.cpp
-  ModelThreads.cpp
-  Models.cpp
-  Overloads.cpp
+  Models/ModelCallables.cpp
+  Models/ModelContainers.cpp
+  Models/ModelCuda.cpp
+  Models/ModelPointers.cpp
+  Models/ModelSync.cpp
+  Models/ModelThreads.cpp
+  Models/Models.cpp
+  Models/Overloads.cpp
   Queries.cpp
   Tokens.cpp
   UnitBuilder.cpp)
-target_link_libraries(CudaTidyLower PUBLIC CudaTidyFacts CudaTidyApi)
+target_link_libraries(CudaTidyLower PUBLIC CudaTidyFacts CudaTidyCudaModel)
 target_precompile_headers(CudaTidyLower PRIVATE ClangAST.h)

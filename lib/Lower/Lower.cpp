@@ -2,10 +2,10 @@
 
 #include "Lower/Lower.h"
 
-#include "Lower/ArchBlocks.h"
-#include "Lower/DeviceCode.h"
-#include "Lower/HostLowering.h"
-#include "Lower/Models.h"
+#include "Lower/Device/ArchBlocks.h"
+#include "Lower/Device/DeviceCode.h"
+#include "Lower/Host/HostLowering.h"
+#include "Lower/Models/Models.h"
 
 using namespace clang;
 using namespace cudatidy::facts;

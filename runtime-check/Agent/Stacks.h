@@ -5,7 +5,7 @@
 
 #include "Agent/Objects.h"
 #include "Core/Event.h"
-#include "Rules/Finding.h"
+#include "Report/Finding.h"
 #include <unordered_map>
 
 struct backtrace_state;

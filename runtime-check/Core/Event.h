@@ -3,7 +3,7 @@
 #ifndef CUDATIDY_RUNTIME_CORE_EVENT_H
 #define CUDATIDY_RUNTIME_CORE_EVENT_H
 
-#include "Api/Api.h"
+#include "CudaModel/Api.h"
 #include <cstdint>
 #include <span>
 #include <string_view>

@@ -4,7 +4,7 @@
 #define CUDATIDY_RUNTIME_CORE_FAULT_H
 
 #include "Core/Operation.h"
-#include "Rules/Rule.h"
+#include "Report/Rule.h"
 #include <tuple>
 #include <utility>
 

@@ -3,8 +3,8 @@
 #ifndef CUDATIDY_RUNTIME_CORE_JSON_H
 #define CUDATIDY_RUNTIME_CORE_JSON_H
 
-#include "Rules/Finding.h"
-#include "Rules/Json.h"
+#include "Report/Finding.h"
+#include "Report/Json.h"
 
 namespace nlohmann {
 

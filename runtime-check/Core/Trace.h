@@ -9,7 +9,7 @@
 #define CUDATIDY_RUNTIME_CORE_TRACE_H
 
 #include "Core/Checker.h"
-#include "Rules/Finding.h"
+#include "Report/Finding.h"
 #include <istream>
 
 namespace cudatidy::rt {

@@ -2,7 +2,7 @@
 
 #include "Session/Journal.h"
 #include "Core/Json.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <filesystem>

@@ -4,7 +4,7 @@
 #define CUDATIDY_RUNTIME_SESSION_OPTIONS_H
 
 #include "Core/Checker.h"
-#include "Rules/Report.h"
+#include "Report/Report.h"
 
 namespace cudatidy::rt {
 

@@ -1,7 +1,7 @@
 //===- Suppressions.cpp - Findings that a project has chosen to ignore ----===//
 
 #include "Session/Suppressions.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include <algorithm>
 #include <fnmatch.h>
 

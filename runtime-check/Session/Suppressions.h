@@ -4,7 +4,7 @@
 #ifndef CUDATIDY_RUNTIME_SESSION_SUPPRESSIONS_H
 #define CUDATIDY_RUNTIME_SESSION_SUPPRESSIONS_H
 
-#include "Rules/Finding.h"
+#include "Report/Finding.h"
 #include <optional>
 
 namespace cudatidy::rt {

@@ -2,7 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/HostBinary.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include <gmock/gmock.h>
 #include <random>
 

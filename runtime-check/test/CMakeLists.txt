@@ -37,7 +37,7 @@ target_include_directories(RuntimeThreadSanitizerTests PRIVATE ..)
 target_compile_options(RuntimeThreadSanitizerTests PRIVATE -fsanitize=thread -O1)
 target_link_options(RuntimeThreadSanitizerTests PRIVATE -fsanitize=thread)
 target_link_libraries(RuntimeThreadSanitizerTests PRIVATE
-  CudaTidyApi CudaTidyRules GTest::gmock_main)
+  CudaTidyCudaModel CudaTidyReport GTest::gmock_main)
 # Older ThreadSanitizers fail on the wide address randomisation of new kernels.
 execute_process(COMMAND setarch -R true RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
 if(NOT refused)
@@ -81,8 +81,8 @@ if(CUDA_TIDY_FUZZ_COMPILER)
     COMMAND "${CUDA_TIDY_FUZZ_COMPILER}" -std=c++20 -O1 -g -D_GLIBCXX_ASSERTIONS
             -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
             "-I${CMAKE_CURRENT_SOURCE_DIR}/.." "-I${CMAKE_CURRENT_SOURCE_DIR}/../../lib"
-            ${sources} $<TARGET_FILE:CudaTidyRules> -o SuppressionsFuzzer
-    DEPENDS ${sources} CudaTidyRules VERBATIM)
+            ${sources} $<TARGET_FILE:CudaTidyReport> -o SuppressionsFuzzer
+    DEPENDS ${sources} CudaTidyReport VERBATIM)
   add_custom_target(RuntimeFuzzers ALL DEPENDS SuppressionsFuzzer)
   add_test(NAME Runtime.SuppressionsFuzzer
     COMMAND ./SuppressionsFuzzer -seed=1 -runs=30000 -timeout=20

@@ -14,7 +14,7 @@ set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
 add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize})
 add_link_options(${sanitize} -fsanitize=fuzzer)
 
-foreach(library Analysis Api Facts Nvcc Rules)
+foreach(library Analysis CudaModel Facts Nvcc Report)
   add_subdirectory("${root}/lib/${library}" ${library} EXCLUDE_FROM_ALL)
 endforeach()
 
@@ -24,12 +24,12 @@ function(add_fuzzer name source)
   target_link_libraries(fuzz-${name} PRIVATE ${ARG_LIBRARIES} CudaTidyLLVMHeaders LLVM)
 endfunction()
 
-add_fuzzer(baseline FuzzBaseline.cpp LIBRARIES CudaTidyRules)
+add_fuzzer(baseline FuzzBaseline.cpp LIBRARIES CudaTidyReport)
 add_fuzzer(chevrons FuzzChevrons.cpp LIBRARIES CudaTidyNvcc)
 add_fuzzer(command FuzzCommand.cpp LIBRARIES CudaTidyNvcc)
-add_fuzzer(facts FuzzFacts.cpp LIBRARIES CudaTidyAnalysis CudaTidyRules)
-add_fuzzer(outcome FuzzOutcome.cpp LIBRARIES CudaTidyRules
+add_fuzzer(facts FuzzFacts.cpp LIBRARIES CudaTidyAnalysis CudaTidyReport)
+add_fuzzer(outcome FuzzOutcome.cpp LIBRARIES CudaTidyReport
   SOURCES "${root}/lib/Driver/Inputs.cpp" "${root}/lib/Driver/Outcome.cpp")
-add_fuzzer(suppressions FuzzSuppressions.cpp LIBRARIES CudaTidyRules
+add_fuzzer(suppressions FuzzSuppressions.cpp LIBRARIES CudaTidyReport
   SOURCES "${root}/runtime-check/Session/Suppressions.cpp")
 target_include_directories(fuzz-suppressions PRIVATE "${root}/runtime-check")

@@ -1,7 +1,7 @@
 //===- FuzzBaseline.cpp - Baseline files ----------------------------------===//
 
 #include "Fuzz.h"
-#include "Rules/Baseline.h"
+#include "Report/Baseline.h"
 
 static bool holds(llvm::StringRef Input) {
   std::string Error;

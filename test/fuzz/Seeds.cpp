@@ -1,7 +1,7 @@
 //===- Seeds.cpp - Real facts and cache entries, for the fuzzers ----------===//
 
 #include "Driver/Parse.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace cudatidy;

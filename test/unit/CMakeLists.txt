@@ -1,4 +1,4 @@
 # One folder for each library.
-add_subdirectory(Rules)
+add_subdirectory(Report)
 add_subdirectory(Driver)
 add_subdirectory(Nvcc)

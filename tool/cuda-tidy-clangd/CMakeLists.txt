@@ -21,7 +21,7 @@ set_property(SOURCE Main.cpp PROPERTY COMPILE_DEFINITIONS
 # second, static copy of Clang.
 target_link_libraries(cuda-tidy-clangd PRIVATE
   "-Wl,--whole-archive" "$<TARGET_FILE:clangDaemonTweaks>" "-Wl,--no-whole-archive"
-  CudaTidyChecks CudaTidyNvcc clangdMain)
+  CudaTidyModule CudaTidyNvcc clangdMain)
 target_link_options(cuda-tidy-clangd PRIVATE "LINKER:--as-needed")
 
 # See Interpose.h.

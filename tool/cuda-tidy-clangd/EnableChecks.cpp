@@ -1,7 +1,7 @@
 //===- EnableChecks.cpp - Runs our checks with no configuration -----------===//
 
 #include "Interpose.h"
-#include "Rules/Rule.h"
+#include "Report/Rule.h"
 #include "clang-tidy/ClangTidyOptions.h"
 
 using clang::tidy::ClangTidyOptions;

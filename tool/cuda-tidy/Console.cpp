@@ -1,8 +1,8 @@
 //===- Console.cpp - What cuda-tidy says on standard error ----------------===//
 
 #include "Console.h"
-#include "Rules/Files.h"
-#include "Rules/Writers.h"
+#include "Report/Files.h"
+#include "Report/Writers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"

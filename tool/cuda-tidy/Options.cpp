@@ -1,7 +1,7 @@
 //===- Options.cpp - cuda-tidy's command line -----------------------------===//
 
 #include "Options.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"

@@ -6,7 +6,7 @@
 #include "Driver/Config.h"
 #include "Driver/Project.h"
 #include "Driver/Workers.h"
-#include "Rules/Report.h"
+#include "Report/Report.h"
 
 namespace cudatidy {
 

@@ -2,7 +2,7 @@
 
 #include "Driver/Cache.h"
 #include "../Scratch.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include <filesystem>
 

@@ -2,7 +2,7 @@
 
 #include "Driver/Fixes.h"
 #include "../Scratch.h"
-#include "Rules/Files.h"
+#include "Report/Files.h"
 
 using namespace cudatidy;
 using namespace cudatidy::driver;

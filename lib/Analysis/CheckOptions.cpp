@@ -1,0 +1,60 @@
+//===- CheckOptions.cpp - The analysis's options in .clang-tidy -----------===//
+
+#include "Analysis/CheckOptions.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/YAMLParser.h"
+
+using namespace llvm;
+
+namespace cudatidy {
+
+constexpr StringLiteral ModelOption = "ContextModel";
+constexpr StringLiteral EntryPointsOption = "ConcurrentEntryPoints";
+constexpr StringLiteral LibraryOption = "Library";
+
+static Error invalid(StringRef Name, StringRef Value, const Twine &Why) {
+  return createStringError("invalid value '" + Value + "' for the option '" +
+                           Name + "': " + Why);
+}
+
+Expected<AnalysisOptions>
+readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
+  // All are looked up first: that is how --verify-config learns their names.
+  const std::optional<StringRef> Model = Lookup(ModelOption);
+  const std::optional<StringRef> EntryPoints = Lookup(EntryPointsOption);
+  const std::optional<StringRef> Library = Lookup(LibraryOption);
+
+  AnalysisOptions Options;
+  if (Model) {
+    const std::optional<ContextModel> Parsed = parseContextModel(*Model);
+    if (!Parsed)
+      return invalid(ModelOption, *Model,
+                     "expected 'per-device' or 'per-thread'");
+    Options.Model = *Parsed;
+  }
+  if (EntryPoints && !EntryPoints->empty()) {
+    if (std::string Why; !Regex(*EntryPoints).isValid(Why))
+      return invalid(EntryPointsOption, *EntryPoints, Why);
+    Options.ConcurrentEntryPoints = *EntryPoints;
+  }
+  if (Library) {
+    // clang-tidy takes numbers for Booleans too.
+    if (const std::optional<bool> Parsed = yaml::parseBool(*Library))
+      Options.Library = *Parsed;
+    else if (int Number = 0; !Library->getAsInteger(10, Number))
+      Options.Library = Number != 0;
+    else
+      return invalid(LibraryOption, *Library, "expected 'true' or 'false'");
+  }
+  return Options;
+}
+
+void writeCheckOptions(const AnalysisOptions &Options,
+                       function_ref<void(StringRef, StringRef)> Store) {
+  Store(ModelOption,
+        Options.Model == ContextModel::PerThread ? "per-thread" : "per-device");
+  Store(EntryPointsOption, Options.ConcurrentEntryPoints);
+  Store(LibraryOption, Options.Library ? "true" : "false");
+}
+
+} // namespace cudatidy

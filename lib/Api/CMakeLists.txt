@@ -1,2 +1,0 @@
-add_library(CudaTidyApi STATIC Api.cpp)
-target_include_directories(CudaTidyApi PUBLIC ..)

@@ -1,0 +1,85 @@
+//===- Api.cpp - What each CUDA function does with its arguments ----------===//
+
+#include "CudaModel/Api.h"
+#include <algorithm>
+#include <cctype>
+#include <unordered_map>
+
+namespace cudatidy::api {
+namespace {
+
+using enum Role;
+
+constexpr Function Table[] = {
+#define API(Name, Does, When, Way, ...)                                        \
+  {#Name, Action::Does, Timing::When, Direction::Way, {__VA_ARGS__}},
+#include "CudaModel/Functions.def"
+};
+
+/// Whether Name is Prefix followed by a capitalised word.
+bool hasPrefix(std::string_view Name, std::string_view Prefix) {
+  return Name.size() > Prefix.size() && Name.starts_with(Prefix) &&
+         std::isupper(static_cast<unsigned char>(Name[Prefix.size()])) != 0;
+}
+
+std::string_view dropVersion(std::string_view Name) {
+  size_t Last = Name.find_last_not_of("0123456789");
+  if (Last != std::string_view::npos &&
+      Name.substr(0, Last + 1).ends_with("_v"))
+    return Name.substr(0, Last - 1);
+  return Name;
+}
+
+} // namespace
+
+std::optional<unsigned> Function::find(Role R) const {
+  const auto *It = std::ranges::find(Roles, R);
+  if (It == Roles.end())
+    return std::nullopt;
+  return It - Roles.begin();
+}
+
+Match lookup(std::string_view Name) {
+  static const auto ByName = [] {
+    std::unordered_map<std::string_view, const Function *> Map;
+    for (const Function &F : Table)
+      Map.emplace(F.Name, &F);
+    return Map;
+  }();
+
+  Name = dropVersion(Name);
+  bool PerThread = Name.ends_with("_ptds") || Name.ends_with("_ptsz");
+  if (PerThread)
+    Name = dropVersion(Name.substr(0, Name.rfind('_')));
+  auto It = ByName.find(Name);
+  return It == ByName.end() ? Match{} : Match{It->second, PerThread};
+}
+
+bool isCudaFunction(std::string_view Name) {
+  return hasPrefix(Name, "cuda") || hasPrefix(Name, "cu");
+}
+
+bool isLibraryFunction(std::string_view Name) {
+  constexpr std::string_view Prefixes[] = {
+      "cublas",   "cudnn",    "cudss", "cufft", "curand", "cusolver",
+      "cusparse", "cutensor", "nccl",  "nppi",  "npps",   "nvjpeg"};
+  return std::ranges::any_of(Prefixes, [&](std::string_view Prefix) {
+    return hasPrefix(Name, Prefix);
+  });
+}
+
+std::string_view directionName(Direction Way) {
+  constexpr std::string_view Names[] = {
+      "cudaMemcpyHostToHost",   "cudaMemcpyHostToDevice",
+      "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice",
+      "cudaMemcpyDefault",      ""};
+  return Names[static_cast<size_t>(Way)];
+}
+
+bool isLegalSymbolDirection(Action Does, Direction Way) {
+  return Way == Direction::DeviceToDevice || Way == Direction::Default ||
+         Way == (Does == Action::CopyToSymbol ? Direction::HostToDevice
+                                              : Direction::DeviceToHost);
+}
+
+} // namespace cudatidy::api

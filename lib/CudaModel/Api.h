@@ -1,0 +1,156 @@
+//===- Api.h - What each CUDA function does with its arguments --*- C++ -*-===//
+
+#ifndef CUDATIDY_CUDAMODEL_API_H
+#define CUDATIDY_CUDAMODEL_API_H
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace cudatidy::api {
+
+enum class Action : uint8_t {
+  Copy,
+  CopyToSymbol,
+  CopyFromSymbol,
+  Set,
+  SymbolAddress,
+  SymbolSize,
+  /// Takes a symbol, and neither reads nor writes it.
+  NameSymbol,
+  BindTexture,
+  Allocate,
+  /// Managed or page-locked memory, which every context may touch.
+  AllocateShared,
+  Free,
+  /// Takes a device pointer, and neither reads nor writes through it.
+  NamePointer,
+  Launch,
+  LaunchGraph,
+  CreateStream,
+  DestroyStream,
+  SyncStream,
+  BeginCapture,
+  EndCapture,
+  CreateEvent,
+  DestroyEvent,
+  RecordEvent,
+  SyncEvent,
+  WaitEvent,
+  SyncDevice,
+  SetDevice,
+  GetDevice,
+  /// Turns an ordinal into the driver's device handle.
+  DeviceHandle,
+  ResetDevice,
+  EnablePeer,
+  DisablePeer,
+  CreateContext,
+  DestroyContext,
+  SetContext,
+  GetContext,
+  PushContext,
+  PopContext,
+  RetainPrimary,
+  ReleasePrimary,
+};
+
+enum class Role : uint8_t {
+  /// Means nothing to any rule.
+  Other,
+  Symbol,
+  /// Memory that the call writes, and memory that it reads.
+  Dst,
+  Src,
+  /// A device pointer that is freed or only named.
+  Pointer,
+  /// Where the call stores its result.
+  Out,
+  /// Counts: of bytes, and of 2-byte and 4-byte elements.
+  Bytes,
+  Shorts,
+  Words,
+  Offset,
+  /// A cudaMemcpyKind.
+  Kind,
+  /// The value that a memset stores.
+  Fill,
+  Stream,
+  Event,
+  Flags,
+  Device,
+  Context,
+  Kernel,
+  /// An array of pointers to a kernel's arguments.
+  KernelArgs,
+};
+
+/// When the work is done, seen from the calling thread.
+enum class Timing : uint8_t {
+  /// The call queues no work.
+  Immediate,
+  /// Queued on the default stream. The host waits unless both ends are on the
+  /// device.
+  Blocking,
+  /// Queued on the Stream argument, or else on the default stream.
+  Queued,
+  /// Recorded in a graph, and run when that is launched.
+  Deferred,
+};
+
+/// The values of cudaMemcpyKind, and one for functions whose name tells none.
+enum class Direction : uint8_t {
+  HostToHost,
+  HostToDevice,
+  DeviceToHost,
+  DeviceToDevice,
+  Default,
+  Unstated,
+};
+
+struct Function {
+  std::string_view Name;
+  Action Does;
+  Timing When;
+  Direction Way;
+  std::array<Role, 12> Roles;
+
+  /// The position of the first argument with this role.
+  std::optional<unsigned> find(Role R) const;
+  /// The driver API does not make a context current by itself.
+  bool isDriver() const { return !Name.starts_with("cuda"); }
+};
+
+/// A function, as one of its linker names selects it.
+struct Match {
+  const Function *Callee = nullptr;
+  /// The name ends in _ptds or _ptsz, so stream 0 is the thread's own.
+  bool PerThreadStream = false;
+
+  explicit operator bool() const { return Callee != nullptr; }
+};
+
+/// Looks a name up without its version and stream suffixes (_v2, _ptsz).
+Match lookup(std::string_view Name);
+
+/// Whether the name is one of the CUDA runtime's or driver's, with a row or
+/// not.
+bool isCudaFunction(std::string_view Name);
+/// Whether the name belongs to cuBLAS or a like library that takes device
+/// pointers.
+bool isLibraryFunction(std::string_view Name);
+
+/// The enumerator's name, such as "cudaMemcpyHostToDevice".
+std::string_view directionName(Direction Way);
+/// Whether a CopyToSymbol or CopyFromSymbol accepts this direction.
+bool isLegalSymbolDirection(Action Does, Direction Way);
+
+/// cudaStreamLegacy, cudaStreamPerThread and cudaStreamNonBlocking.
+inline constexpr int64_t LegacyStream = 1;
+inline constexpr int64_t PerThreadStream = 2;
+inline constexpr int64_t NonBlockingFlag = 1;
+
+} // namespace cudatidy::api
+
+#endif // CUDATIDY_CUDAMODEL_API_H

@@ -1,0 +1,2 @@
+add_library(CudaTidyCudaModel STATIC Api.cpp)
+target_include_directories(CudaTidyCudaModel PUBLIC ..)

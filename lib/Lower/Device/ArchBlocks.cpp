@@ -1,0 +1,212 @@
+//===- ArchBlocks.cpp - Device code that the host never parses ------------===//
+
+#include "Lower/Device/ArchBlocks.h"
+#include "Lower/Queries.h"
+#include "Lower/Tokens.h"
+
+using namespace clang;
+using namespace cudatidy::facts;
+
+namespace cudatidy::lowering {
+namespace {
+
+constexpr StringRef ArchMacro = "__CUDA_ARCH__";
+
+/// A function definition as the tokens show it.
+struct TextFunction {
+  StringRef Name;
+  SourceLocation Close;
+  /// All of it is under a test, so the AST may have another body for its name.
+  bool Conditional = false;
+  /// The identifiers under a test.
+  std::vector<std::pair<StringRef, SourceLocation>> Mentions;
+};
+
+class FileScanner {
+public:
+  FileScanner(Preprocessor &PP, std::vector<TextFunction> &Found)
+      : PP(PP), Found(Found) {}
+
+  void scan(ArrayRef<Token> Tokens) {
+    while (!Tokens.empty()) {
+      size_t Length = 1;
+      if (Tokens[0].is(tok::hash) && Tokens[0].isAtStartOfLine()) {
+        while (Length < Tokens.size() && !Tokens[Length].isAtStartOfLine())
+          ++Length;
+        directive(Tokens.slice(1, Length - 1));
+      } else {
+        code(Tokens[0]);
+      }
+      Tokens = Tokens.drop_front(Length);
+    }
+  }
+
+private:
+  struct Position {
+    /// The braces that are open inside the current function.
+    unsigned Braces = 0;
+    unsigned Parens = 0;
+    StringRef Previous, Callee;
+  };
+  struct Conditional {
+    bool TestsArch = false;
+    Position AtStart;
+  };
+
+  bool underTest() const {
+    return llvm::any_of(Open, [](const Conditional &C) { return C.TestsArch; });
+  }
+
+  void directive(ArrayRef<Token> Line) {
+    if (Line.empty() || Line[0].isNot(tok::raw_identifier))
+      return;
+    StringRef Keyword = Line[0].getRawIdentifier();
+    if (Keyword.starts_with("if"))
+      Open.push_back({false, At});
+    else if (Open.empty() || !(Keyword.starts_with("el") || Keyword == "endif"))
+      return;
+    if (Keyword == "endif") {
+      Open.pop_back();
+      return;
+    }
+    At = Open.back().AtStart;
+    for (const Token &Tok : Line)
+      if (Tok.is(tok::raw_identifier))
+        forEachName(PP, Tok.getRawIdentifier(), [&](StringRef Name) {
+          Open.back().TestsArch |= Name == ArchMacro;
+        });
+  }
+
+  void code(const Token &Tok) {
+    StringRef Name = Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+    if (At.Braces != 0) {
+      if (Tok.is(tok::l_brace))
+        ++At.Braces;
+      else if (Tok.is(tok::r_brace) && --At.Braces == 0)
+        Found.back().Close = Tok.getLocation();
+      else if (!Name.empty() && At.Previous != "." && underTest())
+        Found.back().Mentions.emplace_back(Name, Tok.getLocation());
+    } else if (Tok.is(tok::l_paren)) {
+      if (At.Parens++ == 0 && !At.Previous.starts_with("__"))
+        At.Callee = At.Previous.empty() ? "operator" : At.Previous;
+    } else if (Tok.is(tok::r_paren)) {
+      At.Parens -= At.Parens != 0;
+    } else if (Tok.is(tok::l_brace) && !At.Callee.empty()) {
+      Found.push_back({At.Callee, Tok.getLocation(), underTest()});
+      At = {.Braces = 1};
+    } else if (Tok.is(tok::semi) || Name == "namespace" || Name == "struct" ||
+               Name == "class") {
+      if (At.Parens == 0)
+        At.Callee = "";
+    }
+    At.Previous = Tok.isOneOf(tok::period, tok::arrow) ? "." : Name;
+  }
+
+  Preprocessor &PP;
+  std::vector<TextFunction> &Found;
+  SmallVector<Conditional> Open;
+  Position At;
+};
+
+std::vector<TextFunction> scanFiles(Preprocessor &PP) {
+  const SourceManager &Sources = PP.getSourceManager();
+  std::vector<TextFunction> Found;
+  for (unsigned Index = 1; Index < Sources.local_sloc_entry_size(); ++Index) {
+    const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
+    if (!Entry.isFile() ||
+        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()))
+      continue;
+    FileID File = Sources.getFileID(
+        SourceLocation::getFromRawEncoding(Entry.getOffset()));
+    std::optional<StringRef> Text = Sources.getBufferDataOrNone(File);
+    if (Text && Text->contains("ARCH"))
+      FileScanner(PP, Found).scan(rawTokens(PP, File, 0, Text->size()));
+  }
+  llvm::erase_if(Found,
+                 [](const TextFunction &F) { return F.Mentions.empty(); });
+  return Found;
+}
+
+class Attributor {
+public:
+  Attributor(UnitBuilder &Unit, ArrayRef<TextFunction> Texts) : Unit(Unit) {
+    for (const TextFunction &Text : Texts)
+      if (Text.Conditional)
+        Unparsed[Text.Name].push_back(&Text);
+    for (auto [Id, Var] : llvm::enumerate(Unit.GlobalDecls))
+      if (Unit.Facts.Globals[Id].Lives != Space::Host)
+        Symbols[nameOf(Var)].push_back(Id);
+    for (auto [Id, F] : llvm::enumerate(Unit.FunctionDecls))
+      if (Unit.Facts.Functions[Id].HasDeviceBody && !isa<CXXMethodDecl>(F))
+        Functions[nameOf(F)].push_back(Id);
+  }
+
+  void attribute(FunctionId Id, SmallVector<const TextFunction *> Bodies) {
+    const FunctionDecl *F = Unit.FunctionDecls[Id];
+    if (!isa<CXXMethodDecl>(F))
+      llvm::append_range(Bodies, Unparsed.lookup(nameOf(F)));
+    llvm::StringSet<> Seen;
+    while (!Bodies.empty())
+      for (const auto &Mention : Bodies.pop_back_val()->Mentions)
+        if (Seen.insert(Mention.first).second)
+          forEachName(Unit.PP, Mention.first, [&](StringRef Name) {
+            add(Id, Name, Mention.second);
+            if (!Functions.contains(Name))
+              llvm::append_range(Bodies, Unparsed.lookup(Name));
+          });
+  }
+
+private:
+  /// The only symbol of a name, or else the one in the nearest enclosing scope.
+  GlobalId pick(ArrayRef<GlobalId> Named, const DeclContext *Scope) const {
+    for (; Scope && Named.size() > 1; Scope = Scope->getParent())
+      for (GlobalId Candidate : Named)
+        if (Unit.GlobalDecls[Candidate]->getDeclContext()->Equals(Scope))
+          return Candidate;
+    return Named.size() == 1 ? Named[0] : 0;
+  }
+
+  void add(FunctionId Id, StringRef Name, SourceLocation Loc) {
+    Function &Out = Unit.Facts.Functions[Id];
+    llvm::append_range(Out.DeviceCallees, Functions.lookup(Name));
+    GlobalId Symbol = pick(Symbols.lookup(Name), Unit.FunctionDecls[Id]);
+    if (Symbol == 0 || llvm::any_of(Out.Uses, [&](const SymbolUse &Use) {
+          return Use.Symbol == Symbol;
+        }))
+      return;
+    bool Writable = Unit.Facts.Globals[Symbol].Lives == Space::Device;
+    Out.Uses.push_back(
+        {Symbol, Unit.site(Loc, Id),
+         static_cast<uint8_t>(Writable ? Reads | Escapes : Reads)});
+  }
+
+  UnitBuilder &Unit;
+  llvm::StringMap<SmallVector<const TextFunction *, 1>> Unparsed;
+  llvm::StringMap<SmallVector<GlobalId, 1>> Symbols;
+  llvm::StringMap<SmallVector<FunctionId, 1>> Functions;
+};
+
+} // namespace
+
+void addUsesUnderArchTests(UnitBuilder &Unit) {
+  if (llvm::all_of(Unit.Facts.Globals,
+                   [](const Global &G) { return G.Lives == Space::Host; }))
+    return;
+  std::vector<TextFunction> Texts = scanFiles(Unit.PP);
+  if (Texts.empty())
+    return;
+  const SourceManager &Sources = Unit.Context.getSourceManager();
+  Attributor Names(Unit, Texts);
+  for (auto [Id, F] : llvm::enumerate(Unit.FunctionDecls)) {
+    if (!Unit.Facts.Functions[Id].HasDeviceBody)
+      continue;
+    SourceLocation End = Sources.getExpansionLoc(F->getBody()->getEndLoc());
+    SmallVector<const TextFunction *> Bodies;
+    for (const TextFunction &Text : Texts)
+      if (Text.Close == End)
+        Bodies.push_back(&Text);
+    Names.attribute(Id, std::move(Bodies));
+  }
+}
+
+} // namespace cudatidy::lowering

@@ -1,0 +1,91 @@
+//===- CodeBuilder.cpp - Appends instructions to a function ---------------===//
+
+#include "Lower/Host/CodeBuilder.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace cudatidy::facts;
+
+namespace cudatidy::lowering {
+
+Reg CodeBuilder::emit(Op Kind, llvm::ArrayRef<Reg> Operands, int64_t Imm,
+                      uint32_t Ref, uint8_t Flags) {
+  Operands = Operands.take_front(UINT16_MAX);
+  Reg Index = Code.size();
+  Code.push_back({Kind, Flags, static_cast<uint16_t>(Operands.size()),
+                  static_cast<uint32_t>(AllOperands.size()), Index + 1, Here,
+                  Ref, Imm});
+  llvm::append_range(AllOperands, Operands);
+  return Index;
+}
+
+void CodeBuilder::block(Body Inside) {
+  Reg Index = emit(Op::Block, NoReg);
+  // A block and the instruction that holds it are a level each.
+  llvm::SaveAndRestore Deeper(Nesting, Nesting + 2);
+  if (Nesting < MaxNesting) {
+    Reg Result = Inside();
+    AllOperands[Code[Index].FirstOperand] = Result;
+  } else {
+    Truncated = true;
+  }
+  Code[Index].End = Code.size();
+}
+
+Reg CodeBuilder::nest(Op Kind, llvm::ArrayRef<Reg> Operands,
+                      llvm::ArrayRef<Body> Blocks, uint8_t Flags) {
+  Reg Index = emit(Kind, Operands, 0, 0, Flags);
+  llvm::SaveAndRestore Back(Here);
+  for (Body Inside : Blocks)
+    block(Inside);
+  Code[Index].End = Code.size();
+  return Index;
+}
+
+void CodeBuilder::build(Function &Into, Body Whole) {
+  block(Whole);
+  for (Instr &I : Code)
+    if (I.Kind == Op::Goto)
+      I.Ref -= std::min(I.Ref, Labels[I.Imm].Scopes);
+  Into.Code = std::move(Code);
+  Into.Operands = std::move(AllOperands);
+  Into.Truncated = Truncated;
+}
+
+Reg CodeBuilder::increase(Reg Address, Reg Amount, int64_t Size,
+                          uint8_t Flags) {
+  Reg Sum = binary(BinaryOp::Add, load(Address, Size, Flags), Amount);
+  store(Address, Sum, Size, Flags);
+  return Sum;
+}
+
+Reg CodeBuilder::scope(Body Inside) {
+  llvm::SaveAndRestore Deeper(Scopes, Scopes + 1);
+  return nest(Op::Scope, {}, Inside);
+}
+
+void CodeBuilder::repeat(Reg Count, llvm::function_ref<void(Reg)> Each) {
+  Reg Index = temporary(Word);
+  store(Index, integer(0));
+  nest(Op::Loop, {},
+       {[&] { return binary(BinaryOp::Less, load(Index), Count); },
+        [&] { scope([&] { Each(load(Index)); }); },
+        [&] { increase(Index, integer(1)); }});
+}
+
+CodeBuilder::Label CodeBuilder::newLabel() {
+  Labels.emplace_back();
+  return Labels.size() - 1;
+}
+
+void CodeBuilder::place(Label Target) {
+  Labels[Target] = {emit(Op::Label, {}, Target), Scopes};
+}
+
+void CodeBuilder::jump(Label Target) {
+  if (Reg Earlier = Labels[Target].Placed)
+    Code[Earlier].Flags |= JumpedBackTo;
+  emit(Op::Goto, {}, Target, Scopes);
+}
+
+} // namespace cudatidy::lowering

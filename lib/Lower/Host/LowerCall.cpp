@@ -1,0 +1,198 @@
+//===- LowerCall.cpp - Calls and kernel launches --------------------------===//
+
+#include "Lower/Host/CallText.h"
+#include "Lower/Host/HostLowering.h"
+#include "Lower/Models/Models.h"
+#include "Lower/Models/Overloads.h"
+
+using namespace clang;
+using namespace cudatidy::facts;
+
+namespace cudatidy::lowering {
+
+Operand HostLowering::operand(const Expr *E) {
+  QualType T = E->getType();
+  return {evaluate(E), T, E->isGLValue() || isAggregate(T), !E->isLValue()};
+}
+
+Reg HostLowering::lowerLaunch(const CUDAKernelCallExpr *Launch) {
+  // The configuration is the grid, the block, shared bytes and the stream.
+  constexpr unsigned StreamPosition = 3;
+  Reg Stream = NoReg;
+  for (auto [Index, Part] : llvm::enumerate(Launch->getConfig()->arguments())) {
+    Reg Value = evaluate(Part);
+    if (Index == StreamPosition)
+      Stream = Value;
+  }
+  SmallVector<Reg> Parts{evaluate(Launch->getCallee()), Stream};
+  for (const Expr *Argument : Launch->arguments()) {
+    Operand Passed = operand(Argument);
+    // A reference reaches the kernel as the address that it holds.
+    if (Argument->isGLValue())
+      Passed = {Passed.Holder, Context.VoidPtrTy};
+    Parts.push_back(addressOf(Passed));
+    Parts.push_back(integer(size(Passed.Type)));
+  }
+  return emit(Op::Launch, Parts, 0, describeCall(Unit, Launch, Self));
+}
+
+Reg HostLowering::lowerCall(const CallExpr *E, Reg Into) {
+  Locator At(*this, isa<CXXOperatorCallExpr, CXXMemberCallExpr>(E)
+                        ? E->getExprLoc()
+                        : E->getBeginLoc());
+  if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(E))
+    return lowerLaunch(Launch);
+  Invocation Call{.Callee = E->getDirectCallee(), .Into = Into, .Written = E};
+  if (E->isUnevaluatedBuiltinCall(Context) ||
+      (Call.Callee && Call.Callee->isConstexpr() && E->isPRValue()))
+    if (std::optional<int64_t> Constant = constantOf(Context, E))
+      return integer(*Constant);
+
+  ArrayRef<const Expr *> Args(E->getArgs(), E->getNumArgs());
+  const Expr *Named = E->getCallee()->IgnoreParens();
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.Callee);
+  Reg Pointer = NoReg;
+  if (const auto *Member = dyn_cast<MemberExpr>(Named);
+      Member && Method && Method->isImplicitObjectMemberFunction()) {
+    Call.This = evaluate(Member->getBase());
+    Call.Virtual = Method->isVirtual() && !Member->hasQualifier();
+  } else if (isa<CXXOperatorCallExpr>(E) && Method &&
+             !Method->isExplicitObjectMemberFunction()) {
+    Reg Object = evaluate(Args.front());
+    Args = Args.drop_front();
+    Call.This = Method->isStatic() ? NoReg : Object;
+    Call.Virtual = Method->isVirtual();
+  } else if (const auto *Bound = dyn_cast<BinaryOperator>(Named);
+             Bound && Bound->isPtrMemOp()) {
+    Call.This = evaluate(Bound->getLHS());
+    Call.Virtual = true;
+    Call.Callee = nullptr;
+    Pointer = evaluate(Bound->getRHS());
+  } else if (isa<CXXPseudoDestructorExpr>(Named)) {
+    return NoReg;
+  } else if (!Call.Callee) {
+    Pointer = evaluate(Named);
+  }
+
+  for (const Expr *Argument : Args)
+    Call.Args.push_back(operand(Argument));
+  return Call.Callee ? call(Call) : emitCall(Pointer, Call);
+}
+
+Reg HostLowering::emitCall(Reg Callee, const Invocation &Call) {
+  SmallVector<Reg> Parts{Callee, Call.Into};
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.Callee);
+  if (Call.This != NoReg ||
+      (Method && Method->isImplicitObjectMemberFunction()))
+    Parts.push_back(Call.This);
+  for (const Operand &Argument : Call.Args)
+    Parts.push_back(Argument.Holder);
+  return emit(Op::Call, Parts, 0,
+              Call.Written ? describeCall(Unit, Call.Written, Self) : 0,
+              Call.Virtual ? Virtual : 0);
+}
+
+Reg HostLowering::call(const Invocation &Call) {
+  if (std::optional<Reg> Modelled = modelCall(*this, Call))
+    return *Modelled;
+
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Call.Callee);
+      Method && Method->isTrivial()) {
+    if (!Call.Args.empty())
+      copy(Call.This, Call.Args[0].Holder,
+           size(Method->getFunctionObjectParameterType()));
+    return Call.This;
+  }
+  Reg Result =
+      emitCall(emit(Op::FunctionRef, {}, 0, Unit.function(Call.Callee)), Call);
+  modelCallbacks(*this, Call);
+  if (Call.Callee->isNoReturn())
+    emit(Op::Stop);
+  return Result;
+}
+
+Operand HostLowering::convert(const Operand &From, QualType Parameter) {
+  QualType Wanted = Parameter.getNonReferenceType();
+  const CXXRecordDecl *Class = classOf(From.Type);
+  bool Same = Context.hasSameUnqualifiedType(From.Type, Wanted);
+  if (!Same && nameOf(Class) == "reference_wrapper" &&
+      !typeArgument(From.Type, 0).isNull())
+    return convert(
+        {load(From.Holder), typeArgument(From.Type, 0), /*InMemory=*/true},
+        Parameter);
+
+  const CXXRecordDecl *WantedClass = classOf(Wanted);
+  if (Parameter->isReferenceType() &&
+      (Same || (Class && WantedClass && Class->isDerivedFrom(WantedClass))))
+    return {addressOf(From), Wanted, /*InMemory=*/true,
+            Parameter->isRValueReferenceType()};
+  if (isAggregate(Wanted)) {
+    Reg Address = temporary(size(Wanted));
+    construct(Address, Wanted, From);
+    destroyAtScopeEnd(Address, Wanted);
+    return {Address, Wanted, /*InMemory=*/true, /*Expiring=*/true};
+  }
+
+  Operand Scalar{valueOf(From), Wanted};
+  if (Class)
+    Scalar.Holder = unknown();
+  else if (From.Type->isFloatingType() != Wanted->isFloatingType())
+    Scalar.Holder = emit(Op::Pure, Scalar.Holder);
+  if (Parameter->isReferenceType())
+    return {addressOf(Scalar), Wanted, /*InMemory=*/true};
+  return Scalar;
+}
+
+bool HostLowering::bindArguments(Invocation &Call, Operands Args) {
+  for (auto [Index, Parameter] : llvm::enumerate(Call.Callee->parameters())) {
+    if (Index < Args.size())
+      Call.Args.push_back(convert(Args[Index], Parameter->getType()));
+    else if (Parameter->hasUninstantiatedDefaultArg() ||
+             Parameter->hasUnparsedDefaultArg() || !Parameter->getDefaultArg())
+      return false;
+    else
+      Call.Args.push_back(operand(Parameter->getDefaultArg()));
+  }
+  return true;
+}
+
+Operand HostLowering::invoke(const Operand &Callable, Operands Args, Reg Into) {
+  QualType T = Callable.Type;
+  Invocation Call{.Into = Into};
+  auto Finish = [&](QualType Returns, llvm::function_ref<Reg()> Emit) {
+    if (isAggregate(Returns) && Call.Into == NoReg)
+      Call.Into = emit(Op::Heap);
+    Reg Result = Emit();
+    return Operand{isAggregate(Returns) ? Call.Into : Result,
+                   Returns.getNonReferenceType(),
+                   isAggregate(Returns) || Returns->isReferenceType()};
+  };
+
+  if (const CXXRecordDecl *Class = classOf(T)) {
+    if (std::optional<Operand> Result =
+            modelInvocation(*this, Callable, Args, Into))
+      return *Result;
+    Call.Callee = pickCallOperator(Class, Args);
+    Call.This = Callable.Holder;
+    if (Call.Callee && bindArguments(Call, Args))
+      return Finish(Call.Callee->getReturnType(), [&] { return call(Call); });
+  } else if (const auto *Prototype =
+                 (T->isFunctionType() || T->getPointeeType().isNull()
+                      ? T
+                      : T->getPointeeType())
+                     ->getAs<FunctionProtoType>()) {
+    if (T->isMemberFunctionPointerType() && !Args.empty()) {
+      Call.This = objectOf(*this, Args.front());
+      Call.Virtual = true;
+      Args = Args.drop_front();
+    }
+    Reg Pointer = valueOf(Callable);
+    for (auto [Argument, Type] : llvm::zip(Args, Prototype->param_types()))
+      Call.Args.push_back(convert(Argument, Type));
+    return Finish(Prototype->getReturnType(),
+                  [&] { return emitCall(Pointer, Call); });
+  }
+  return {emit(Op::Call, {unknown(), NoReg}), Context.VoidTy};
+}
+
+} // namespace cudatidy::lowering

@@ -1,0 +1,278 @@
+//===- LowerObject.cpp - The birth and death of objects -------------------===//
+
+#include "Lower/Host/HostLowering.h"
+#include "Lower/Models/Models.h"
+#include "Lower/Models/Overloads.h"
+
+using namespace clang;
+using namespace cudatidy::facts;
+
+namespace cudatidy::lowering {
+
+void HostLowering::initialise(Reg Address, QualType T, const Expr *Init) {
+  if (!Init || T.isNull())
+    return;
+  if (isAggregate(T))
+    initialiseAggregate(Address, Init);
+  else
+    storeAs(Address, evaluate(Init), T);
+}
+
+void HostLowering::initialiseAggregate(Reg Address, const Expr *Init) {
+  Init = Init->IgnoreParens();
+  Locator At(*this, Init->getExprLoc());
+  QualType T = Init->getType();
+  if (At.tooDeep() || T.isNull())
+    return;
+
+  if (Init->isGLValue()) {
+    copy(Address, evaluate(Init), size(T));
+  } else if (const Expr *Inner = wrappedBy(Init)) {
+    initialiseAggregate(Address, Inner);
+  } else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Init)) {
+    lowerConstruction(Address, Construction);
+  } else if (const auto *Call = dyn_cast<CallExpr>(Init)) {
+    lowerCall(Call, Address);
+  } else if (const auto *Cast = dyn_cast<CastExpr>(Init);
+             Cast && isAggregate(Cast->getSubExpr()->getType())) {
+    initialiseAggregate(Address, Cast->getSubExpr());
+  } else if (const auto *List = dyn_cast<InitListExpr>(Init)) {
+    if (List->isTransparent() || List->isStringLiteralInit())
+      initialiseAggregate(Address, List->getInit(0));
+    else
+      initialiseList(Address, T, List->inits(),
+                     List->getInitializedFieldInUnion());
+  } else if (const auto *Parens = dyn_cast<CXXParenListInitExpr>(Init)) {
+    initialiseList(Address, T, Parens->getInitExprs(),
+                   Parens->getInitializedFieldInUnion());
+  } else if (const auto *Lambda = dyn_cast<LambdaExpr>(Init)) {
+    for (auto [Field, Capture] :
+         llvm::zip(Lambda->getLambdaClass()->fields(), Lambda->capture_inits()))
+      initialise(field(Address, Field), Field->getType(), Capture);
+    // Mentioning the body has it checked even if nothing is seen to call it.
+    forEachCallOperator(Lambda->getLambdaClass(), [&](const CXXMethodDecl *M) {
+      FunctionId Id = Unit.function(M);
+      Unit.Facts.Functions[Id].HostOnly =
+          !hasWritten<CUDADeviceAttr>(M) && Unit.Facts.Functions[Self].HostOnly;
+    });
+  } else if (const auto *Std = dyn_cast<CXXStdInitializerListExpr>(Init)) {
+    const ConstantArrayType *Array =
+        Context.getAsConstantArrayType(Std->getSubExpr()->getType());
+    store(Address, evaluate(Std->getSubExpr()));
+    store(member(Address, Word),
+          Array ? integer(Array->getSExtSize()) : unknown());
+  } else if (const auto *Loop = dyn_cast<ArrayInitLoopExpr>(Init)) {
+    copy(Address, evaluate(Loop->getCommonExpr()), size(T));
+  } else if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Init)) {
+    lowerConditional(Choice, [&](const Expr *Arm) {
+      return isAggregate(Arm->getType())
+                 ? (initialiseAggregate(Address, Arm), NoReg)
+                 : evaluate(Arm);
+    });
+  } else if (const auto *Binary = dyn_cast<BinaryOperator>(Init)) {
+    copy(Address, lowerBinary(Binary), size(T));
+  } else if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Init)) {
+    initialiseAggregate(Address, Literal->getInitializer());
+  } else if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(Init)) {
+    Invocation Base{Inherited->getConstructor(), Address};
+    for (const ParmVarDecl *Parameter : Current->parameters())
+      Base.Args.push_back(convert({reference(Parameter),
+                                   Parameter->getType().getNonReferenceType(),
+                                   /*InMemory=*/true},
+                                  Parameter->getType()));
+    call(Base);
+  } else if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(Init)) {
+    zero(Address, size(T));
+  } else {
+    emit(Op::Fill, {Address, evaluateOther(Init), integer(size(T))});
+  }
+}
+
+void HostLowering::initialiseList(Reg Address, QualType T,
+                                  ArrayRef<Expr *> Inits,
+                                  const FieldDecl *UnionField) {
+  zero(Address, size(T));
+  if (const ArrayType *Array = Context.getAsArrayType(T)) {
+    QualType Element = Array->getElementType();
+    // Nothing depends on the entries of a long table of numbers.
+    constexpr size_t LongTable = 64;
+    if (Inits.size() > LongTable &&
+        Context.getBaseElementType(Element)->isArithmeticType()) {
+      emit(Op::Fill, {Address, emit(Op::Pure, {}, Here), integer(size(T))});
+      return;
+    }
+    int64_t Offset = 0;
+    for (const Expr *Init : Inits) {
+      initialise(member(Address, Offset, 0), Element, Init);
+      Offset += size(Element);
+    }
+    return;
+  }
+
+  const RecordDecl *Record = recordOf(T);
+  auto Next = [&](Reg Part, QualType PartType) {
+    if (Inits.empty())
+      return;
+    initialise(Part, PartType, Inits.front());
+    Inits = Inits.drop_front();
+  };
+  if (!Record)
+    return;
+  if (const CXXRecordDecl *Class = classOf(T))
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      Next(member(Address, offsetOf(Class, Base), 0), Base.getType());
+  for (const FieldDecl *Field : Record->fields()) {
+    if (Field->isUnnamedBitField() ||
+        (Record->isUnion() && Field != UnionField))
+      continue;
+    Next(field(Address, Field),
+         Field->isBitField() ? Context.CharTy : Field->getType());
+  }
+}
+
+void HostLowering::lowerConstruction(Reg Address, const CXXConstructExpr *E) {
+  QualType T = E->getType();
+  const CXXConstructorDecl *Constructor = E->getConstructor();
+  if (E->isElidable() && E->getNumArgs() == 1)
+    if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(
+            E->getArg(0)->IgnoreImpCasts())) {
+      initialiseAggregate(Address, Temporary->getSubExpr());
+      return;
+    }
+  if (E->requiresZeroInitialization())
+    zero(Address, size(T));
+  if (Constructor->isTrivial() && Constructor->isDefaultConstructor())
+    return;
+
+  Invocation Call{Constructor, Address};
+  for (const Expr *Argument : E->arguments())
+    Call.Args.push_back(operand(Argument));
+  if (!T->isArrayType()) {
+    call(Call);
+    return;
+  }
+  int64_t Size = size(Context.getBaseElementType(T));
+  repeat(integer(Size == 0 ? 0 : size(T) / Size), [&](Reg Index) {
+    Call.This = element(Address, Index, Size);
+    call(Call);
+  });
+}
+
+Reg HostLowering::materialise(const MaterializeTemporaryExpr *Temporary) {
+  QualType T = Temporary->getSubExpr()->getType();
+  bool Static = Temporary->getStorageDuration() >= SD_Thread;
+  // A temporary that a variable keeps alive outlives this expression's scope.
+  Reg Address =
+      Temporary->getExtendingDecl() ? emit(Op::Heap) : temporary(size(T));
+  initialise(Address, T, Temporary->getSubExpr());
+  if (!Static)
+    destroyAtScopeEnd(Address, T);
+  return Address;
+}
+
+Reg HostLowering::lowerNew(const CXXNewExpr *New) {
+  const FunctionDecl *Allocator = New->getOperatorNew();
+  Reg Address = Allocator && Allocator->isReservedGlobalPlacementOperator()
+                    ? evaluate(New->getPlacementArg(0))
+                    : emit(Op::Heap);
+  const Expr *Init = New->getInitializer();
+  QualType T = New->getAllocatedType();
+  std::optional<const Expr *> Count = New->getArraySize();
+  if (!Count) {
+    initialise(Address, T, Init);
+    return Address;
+  }
+  Reg Elements = evaluate(*Count);
+  const auto *Construction = dyn_cast_or_null<CXXConstructExpr>(Init);
+  if (Construction && !Construction->getConstructor()->isTrivial())
+    repeat(Elements, [&](Reg Index) {
+      construct(element(Address, Index, size(T)), T, {});
+    });
+  else if (Init)
+    initialiseAggregate(Address, Init);
+  return Address;
+}
+
+void HostLowering::constructMemberwise(Reg Address, const Operand &From) {
+  copy(Address, From.Holder, size(From.Type));
+  const CXXRecordDecl *Class = classOf(From.Type);
+  if (!Class || Unit.isSystem(Class) || Class->isUnion())
+    return;
+  for (const FieldDecl *Field : Class->fields())
+    if (Field->getType()->isRecordType() && Field->getType().isDestructedType())
+      construct(field(Address, Field), Field->getType(),
+                Operand{field(From.Holder, Field), Field->getType(),
+                        /*InMemory=*/true, From.Expiring});
+}
+
+void HostLowering::construct(Reg Address, QualType T, Operands Args) {
+  Locator At(*this, {});
+  if (T.isNull() || At.tooDeep())
+    return;
+  if (!isAggregate(T)) {
+    storeAs(Address, Args.empty() ? integer(0) : convert(Args[0], T).Holder, T);
+    return;
+  }
+  bool Copies =
+      Args.size() == 1 && Context.hasSameUnqualifiedType(Args[0].Type, T);
+  if (Copies && T.isTriviallyCopyableType(Context)) {
+    copy(Address, Args[0].Holder, size(T));
+    return;
+  }
+  const CXXRecordDecl *Class = classOf(T);
+  if (Class && modelConstruction(*this, Class, T, Address, Args))
+    return;
+  if (Args.empty())
+    zero(Address, size(T));
+
+  Invocation Call{Class ? pickConstructor(Class, Args) : nullptr, Address};
+  if (Copies && (!Call.Callee || !Call.Callee->isUserProvided()))
+    constructMemberwise(Address, Args[0]);
+  else if (Call.Callee && bindArguments(Call, Args))
+    call(Call);
+  else if (!Args.empty())
+    emit(Op::Fill, {Address, unknown(), integer(size(T))});
+}
+
+Operand HostLowering::keep(const Operand &From) {
+  if (!isAggregate(From.Type) || From.Type->isArrayType()) {
+    QualType T = From.Type->isFunctionType() || From.Type->isArrayType()
+                     ? Context.getAdjustedParameterType(From.Type)
+                     : From.Type;
+    return {valueOf(From), T};
+  }
+  Reg Address = emit(Op::Heap);
+  construct(Address, From.Type, From);
+  return {Address, From.Type, /*InMemory=*/true, /*Expiring=*/true};
+}
+
+void HostLowering::assign(Reg Address, QualType T, const Operand &From) {
+  // From may be the object itself, so it is taken before that is destroyed.
+  Reg New = temporary(size(T));
+  construct(New, T, From);
+  destroy(Address, T);
+  copy(Address, New, size(T));
+}
+
+void HostLowering::destroy(Reg Address, QualType T, bool Virtual) {
+  if (T.isNull() || !T.isDestructedType())
+    return;
+  if (T->isArrayType()) {
+    QualType Element = Context.getBaseElementType(T);
+    int64_t Size = size(Element);
+    repeat(integer(Size == 0 ? 0 : size(T) / Size),
+           [&](Reg Index) { destroy(element(Address, Index, Size), Element); });
+  } else if (const CXXRecordDecl *Class = classOf(T)) {
+    if (const CXXDestructorDecl *Destructor = Class->getDestructor())
+      call({.Callee = Destructor,
+            .This = Address,
+            .Virtual = Virtual && Destructor->isVirtual()});
+  }
+}
+
+void HostLowering::destroyAtScopeEnd(Reg Address, QualType T) {
+  if (T.isDestructedType())
+    defer([&] { destroy(Address, T); });
+}
+
+} // namespace cudatidy::lowering

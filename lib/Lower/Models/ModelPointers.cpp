@@ -1,0 +1,196 @@
+//===- ModelPointers.cpp - Smart pointers and raw memory ------------------===//
+//
+// A smart pointer's first word is the raw one. The second is a unique_ptr's
+// deleter, or a shared_ptr's control block: a count, then a closure to delete.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lower/Models/Models.h"
+
+using namespace clang;
+using namespace cudatidy::facts;
+
+namespace cudatidy::lowering {
+namespace {
+
+bool isSmartPointer(QualType T) {
+  StringRef Class = nameOf(classOf(T));
+  return Class == "unique_ptr" || Class == "shared_ptr";
+}
+
+QualType pointeeOf(const HostLowering &L, QualType Pointer) {
+  QualType Pointee = typeArgument(Pointer, 0);
+  return Pointee.isNull() ? L.Context.VoidTy
+                          : L.Context.getBaseElementType(Pointee);
+}
+
+Modelled access(const Use &U) {
+  if (U.is("get", "*", "->"))
+    return U.L.load(U.This);
+  if (U.is("convert"))
+    return U.L.notZero(U.L.load(U.This));
+  if (U.is("[]"))
+    return U.L.element(U.L.load(U.This), U.value(0),
+                       U.L.size(pointeeOf(U.L, U.Self)));
+  return std::nullopt;
+}
+
+void dispose(HostLowering &L, Reg Pointer, QualType Pointee,
+             const Operand *Deleter) {
+  if (!Deleter || nameOf(classOf(Deleter->Type)) == "default_delete")
+    L.destroy(Pointer, Pointee, /*Virtual=*/true);
+  else
+    L.invoke(*Deleter, Operand{Pointer, L.Context.getPointerType(Pointee)});
+}
+
+void share(HostLowering &L, Reg Address, Reg Pointer, QualType Pointee,
+           const Operand *Deleter) {
+  Reg Control = L.emit(Op::Heap);
+  L.store(Control, L.integer(1));
+  L.store(L.member(Control, Word),
+          L.closure([&] { dispose(L, Pointer, Pointee, Deleter); }));
+  L.store(Address, Pointer);
+  L.store(L.member(Address, Word), Control);
+}
+
+void constructShared(const Use &U) {
+  HostLowering &L = U.L;
+  if (U.Args.empty() || U.Args[0].Type->isNullPtrType()) {
+    L.zero(U.This, 2 * Word);
+  } else if (U.Args[0].Type->isPointerType()) {
+    Operand Deleter = U.Args.size() > 1 ? L.keep(U.Args[1]) : Operand{};
+    share(L, U.This, U.value(0), U.Args[0].Type->getPointeeType(),
+          U.Args.size() > 1 ? &Deleter : nullptr);
+  } else if (U.Args.size() == 1 &&
+             nameOf(classOf(U.Args[0].Type)) == "shared_ptr") {
+    U.takeWords(2);
+    Reg Control = L.load(U.word(1));
+    if (!U.Args[0].Expiring)
+      L.branch(Control, [&] { L.increase(Control, L.integer(1)); });
+  } else {
+    L.emit(Op::Fill, {U.This, L.unknown(), L.integer(2 * Word)});
+    if (nameOf(classOf(U.Args[0].Type)) == "unique_ptr")
+      U.takeWords(1);
+  }
+}
+
+Modelled modelMake(const Use &U) {
+  HostLowering &L = U.L;
+  QualType Made = typeArgument(U.Returns, 0);
+  Reg Object = L.emit(Op::Heap);
+  if (Made.isNull() || Made->isArrayType())
+    L.emit(Op::Fill, {Object, L.unknown(), L.unknown()});
+  else
+    L.construct(Object, Made, U.Args);
+  if (U.is("make_shared"))
+    share(L, U.Into, Object, pointeeOf(L, U.Returns), nullptr);
+  else
+    L.store(U.Into, Object);
+  return Done;
+}
+
+/// Reads or writes raw memory. What it gives back is of no interest.
+bool modelTransfer(const Use &U) {
+  HostLowering &L = U.L;
+  auto IsPointer = [&](size_t Index) {
+    return Index < U.Args.size() && U.Args[Index].Type->isPointerType();
+  };
+  auto Length = [&] { return L.binary(BinaryOp::Sub, U.value(1), U.value(0)); };
+  auto Product = [&] {
+    return L.binary(BinaryOp::Mul, U.value(1), U.value(2));
+  };
+  if (U.is("memcpy", "memmove"))
+    L.emit(Op::Copy, {U.value(0), U.value(1), U.value(2)});
+  else if (U.is("copy") && IsPointer(0) && IsPointer(2))
+    L.emit(Op::Copy, {U.value(2), U.value(0), Length()});
+  else if (U.is("memset"))
+    L.emit(Op::Fill, {U.value(0), U.value(1), U.value(2)});
+  else if (U.is("fill") && IsPointer(0))
+    L.emit(Op::Fill, {U.value(0), U.value(2), Length()});
+  else if (U.is("fread"))
+    L.emit(Op::Fill, {U.value(0), L.unknown(), Product()});
+  else if (U.is("fwrite", "accumulate") && IsPointer(0))
+    L.load(U.value(0), 1);
+  else
+    return false;
+  return true;
+}
+
+} // namespace
+
+Reg objectOf(HostLowering &L, const Operand &Holder) {
+  if (isSmartPointer(Holder.Type) ||
+      nameOf(classOf(Holder.Type)) == "reference_wrapper")
+    return L.load(Holder.Holder);
+  return L.valueOf(Holder);
+}
+
+Modelled modelUniquePointer(const Use &U) {
+  HostLowering &L = U.L;
+  QualType DeleterType = typeArgument(U.Self, 1);
+  if (DeleterType.isNull())
+    return std::nullopt;
+  if (U.is("construct")) {
+    if (U.takesOwnKind())
+      return U.takeWords(L.size(U.Self) / Word);
+    L.store(U.This, U.Args.empty() ? L.integer(0) : U.value(0));
+    if (U.Args.size() == 2)
+      L.construct(U.word(1), DeleterType, U.Args[1]);
+    return Done;
+  }
+  if (!U.is("release", "reset", "destroy"))
+    return access(U);
+
+  Reg Old = L.load(U.This);
+  L.store(U.This, U.Args.empty() ? L.integer(0) : U.value(0));
+  if (!U.is("release"))
+    L.branch(Old, [&] {
+      Operand Deleter{U.word(1), DeleterType.getNonReferenceType(), true};
+      dispose(L, Old, pointeeOf(L, U.Self), &Deleter);
+    });
+  return Old;
+}
+
+Modelled modelSharedPointer(const Use &U) {
+  HostLowering &L = U.L;
+  if (!U.is("construct", "reset", "destroy"))
+    return access(U);
+  if (!U.is("construct")) {
+    Reg Control = L.load(U.word(1));
+    L.branch(Control, [&] {
+      L.branch(
+          L.isZero(L.increase(Control, L.integer(-1), Word, Atomic)),
+          [&] { L.emit(Op::Call, {L.load(L.member(Control, Word)), NoReg}); },
+          {}, OnlyIfCertain);
+    });
+  }
+  constructShared(U);
+  return Done;
+}
+
+Modelled modelMemoryFunction(const Use &U) {
+  HostLowering &L = U.L;
+  if ((U.Args.size() == 1 && U.is("move", "forward", "addressof", "__addressof",
+                                  "as_const", "launder", "move_if_noexcept")) ||
+      (U.is("expect", "assume_aligned") && !U.Args.empty()))
+    return U.Args[0].Holder;
+  if (U.is("make_unique", "make_shared"))
+    return modelMake(U);
+  if (U.is("==", "!=") && U.Args.size() == 2 &&
+      (isSmartPointer(U.Args[0].Type) || isSmartPointer(U.Args[1].Type)))
+    return L.binary(U.is("==") ? BinaryOp::Equal : BinaryOp::NotEqual,
+                    objectOf(L, U.Args[0]), objectOf(L, U.Args[1]));
+  if (U.is("malloc", "calloc", "aligned_alloc", "alloca")) {
+    Reg Block = L.emit(Op::Heap);
+    if (U.is("calloc"))
+      L.emit(Op::Fill, {Block, L.integer(0), L.unknown()});
+    return Block;
+  }
+  if (U.is("free"))
+    return Done;
+  if (modelTransfer(U))
+    return L.unknown();
+  return std::nullopt;
+}
+
+} // namespace cudatidy::lowering

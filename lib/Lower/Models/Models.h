@@ -1,0 +1,112 @@
+//===- Models.h - What library classes and functions do ---------*- C++ -*-===//
+//
+// The real std::vector or std::thread is too intricate to follow, and an editor
+// does not parse its bodies. A model emits a few instructions in its place. It
+// lays out the object as it likes, within the real one's size. A library
+// function with no model is called as an unknown one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CUDATIDY_LOWER_MODELS_MODELS_H
+#define CUDATIDY_LOWER_MODELS_MODELS_H
+
+#include "Lower/Host/HostLowering.h"
+
+namespace cudatidy::lowering {
+
+/// The call's result, or nothing if it has no model.
+std::optional<Reg> modelCall(HostLowering &L, const Invocation &Call);
+bool modelConstruction(HostLowering &L, const clang::CXXRecordDecl *Class,
+                       clang::QualType T, Reg Address, Operands Args);
+/// Calls a std::function, the result of std::bind, or the like.
+std::optional<Operand> modelInvocation(HostLowering &L, const Operand &Callable,
+                                       Operands Args, Reg Into);
+/// Runs the callables that an algorithm with no model was given.
+void modelCallbacks(HostLowering &L, const Invocation &Call);
+/// Whether a system function is simple or unknown enough to be lowered.
+bool followsSystemBody(const clang::FunctionDecl *F);
+
+/// The object that a pointer, smart pointer or reference stands for.
+Reg objectOf(HostLowering &L, const Operand &Holder);
+/// The address of the number that omp_set_num_threads sets.
+Reg defaultTeamSize(HostLowering &L);
+
+/// One use of a modelled function or method.
+struct Use {
+  HostLowering &L;
+  /// As written, but "construct", "destroy" and "convert" for special members,
+  /// and only the symbol for an operator.
+  llvm::StringRef Name;
+  /// The class, for a method.
+  llvm::StringRef Class;
+  clang::QualType Self;
+  Reg This = NoReg;
+  Operands Args;
+  Reg Into = NoReg;
+  clang::QualType Returns;
+  const clang::FunctionDecl *Callee = nullptr;
+
+  template <class... Names> bool is(Names... Candidates) const {
+    return ((Name == Candidates) || ...);
+  }
+  /// The argument's value or address; unknown if there is no such argument.
+  Reg value(size_t Index) const;
+  Reg address(size_t Index) const;
+  /// Word number Index of the object.
+  Reg word(int64_t Index) const { return L.member(This, Index * Word); }
+  /// Whether the only argument is of the object's own class template.
+  bool takesOwnKind() const;
+  /// Takes that argument's words, and zeroes them if it expires.
+  Reg takeWords(int64_t Count) const;
+};
+
+using Modelled = std::optional<Reg>;
+inline constexpr Modelled Done = NoReg;
+
+// ModelThreads.cpp
+Modelled modelThread(const Use &U);
+Modelled modelThreadGroup(const Use &U);
+Modelled modelFuture(const Use &U);
+Modelled modelPromise(const Use &U);
+Modelled modelThreadFunction(const Use &U);
+
+// ModelSync.cpp
+Modelled modelMutex(const Use &U);
+Modelled modelGuard(const Use &U);
+Modelled modelCondition(const Use &U);
+Modelled modelCounter(const Use &U);
+Modelled modelBarrier(const Use &U);
+Modelled modelAtomic(const Use &U);
+Modelled modelSyncFunction(const Use &U);
+
+// ModelContainers.cpp
+Modelled modelSequence(const Use &U);
+Modelled modelMap(const Use &U);
+Modelled modelIterator(const Use &U);
+Modelled modelIteratorOperator(const Use &U);
+
+// ModelPointers.cpp
+Modelled modelUniquePointer(const Use &U);
+Modelled modelSharedPointer(const Use &U);
+Modelled modelMemoryFunction(const Use &U);
+
+// ModelCallables.cpp
+Modelled modelFunctionObject(const Use &U);
+Modelled modelBinder(const Use &U);
+Modelled modelCallableFunction(const Use &U);
+/// A closure that takes the addresses of arguments that fit Signature.
+Reg eraseCallable(HostLowering &L, const Operand &Callable,
+                  clang::QualType Signature);
+Reg callErased(HostLowering &L, Reg Closure, Operands Args, Reg Into);
+/// The parameter types of a function, a pointer to one, or a functor.
+std::optional<llvm::ArrayRef<clang::QualType>>
+parametersOf(clang::QualType Callable);
+void invokeWithUnknowns(HostLowering &L, const Operand &Callable);
+
+// ModelCuda.cpp
+Modelled modelCudaFunction(const Use &U);
+void launchThrustFunctors(HostLowering &L, const Invocation &Call);
+
+} // namespace cudatidy::lowering
+
+#endif // CUDATIDY_LOWER_MODELS_MODELS_H

@@ -1,0 +1,98 @@
+//===- Baseline.cpp - Findings that a project has accepted ----------------===//
+
+#include "Report/Baseline.h"
+#include "Report/Files.h"
+#include "Report/Fingerprint.h"
+#include "Report/Json.h"
+#include <filesystem>
+
+namespace cudatidy {
+
+constexpr const char *FormatName = "cuda-tidy-baseline";
+constexpr int FormatVersion = 1;
+/// A baseline nests three deep. Copying a far deeper value would exhaust the
+/// stack, so the parser drops it.
+constexpr int MaxDepth = 16;
+
+static std::string rootOf(const std::string &Path) {
+  return findRepositoryRoot(std::filesystem::path(Path).parent_path() / ".");
+}
+
+std::optional<Baseline> Baseline::load(const std::string &Path,
+                                       std::string &Error) {
+  std::string Text;
+  if (const std::error_code EC = readFile(Path, Text)) {
+    Error = "cannot read the baseline '" + Path + "': " + EC.message();
+    return std::nullopt;
+  }
+  return parse(Text, Path, Error);
+}
+
+std::optional<Baseline> Baseline::parse(std::string_view Text,
+                                        const std::string &Path,
+                                        std::string &Error) {
+  const auto Fail = [&](const std::string &Why) {
+    Error = "cannot use the baseline '" + Path + "': " + Why;
+    return std::nullopt;
+  };
+
+  Json Document;
+  try {
+    Document = Json::parse(Text, [](int Depth, Json::parse_event_t, Json &) {
+      return Depth <= MaxDepth;
+    });
+  } catch (const Json::exception &E) {
+    return Fail(std::string("it is not JSON: ") + E.what());
+  }
+  if (!Document.is_object() || Document["format"] != FormatName)
+    return Fail("it is not a cuda-tidy baseline");
+  if (Document["version"] != FormatVersion)
+    return Fail("its format version is " + Document["version"].dump() +
+                ", and this cuda-tidy reads version " +
+                std::to_string(FormatVersion));
+  if (!Document["findings"].is_array())
+    return Fail("it has no list of findings");
+
+  Baseline Result;
+  Result.Root = rootOf(Path);
+  for (Json &Entry : Document["findings"]) {
+    if (!Entry.is_object() || !Entry["fingerprint"].is_string())
+      return Fail("a finding has no fingerprint");
+    Result.Known.insert(Entry["fingerprint"].get<std::string>());
+  }
+  return Result;
+}
+
+bool Baseline::write(const std::string &Path, std::span<const Finding> Findings,
+                     Sources &Code, std::string &Error) {
+  const std::string Root = rootOf(Path);
+  const std::vector<std::string> Names = fingerprints(Findings, Root, Code);
+  // Only the fingerprint is read back. The rest is for those who review it.
+  Json Entries = Json::array();
+  for (size_t I = 0; I < Findings.size(); ++I)
+    Entries.push_back({{"file", pathUnder(Root, Findings[I].Where.File)},
+                       {"function", Findings[I].Where.Function},
+                       {"rule", ruleName(Findings[I].Kind)},
+                       {"subject", Findings[I].Subject},
+                       {"fingerprint", Names[I]}});
+  const std::error_code EC =
+      writeFileAtomically(Path, dumpJson({{"format", FormatName},
+                                          {"version", FormatVersion},
+                                          {"findings", std::move(Entries)}}));
+  if (EC)
+    Error = "cannot write the baseline '" + Path + "': " + EC.message();
+  return !EC;
+}
+
+size_t Baseline::removeKnown(std::vector<Finding> &Findings,
+                             Sources &Code) const {
+  const std::vector<std::string> Names = fingerprints(Findings, Root, Code);
+  std::vector<Finding> New;
+  for (size_t I = 0; I < Findings.size(); ++I)
+    if (!Known.contains(Names[I]))
+      New.push_back(std::move(Findings[I]));
+  Findings = std::move(New);
+  return Names.size() - Findings.size();
+}
+
+} // namespace cudatidy

@@ -1,0 +1,77 @@
+//===- Finding.h - A finding as plain data ----------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_REPORT_FINDING_H
+#define CUDATIDY_REPORT_FINDING_H
+
+#include "Report/Rule.h"
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cudatidy {
+
+struct Location {
+  /// An absolute path, or empty if the place is unknown.
+  std::string File;
+  /// Both count from 1, and are 0 if unknown. Columns count bytes.
+  unsigned Line = 0;
+  unsigned Column = 0;
+  /// The enclosing function's qualified name, if known. It holds no line
+  /// number, not even for a lambda.
+  std::string Function;
+
+  bool operator==(const Location &) const = default;
+};
+
+/// One call on the stack of a running program.
+struct Frame {
+  Location Where;
+  /// The path of the executable or library, if known, and the offset in it.
+  std::string Module;
+  uint64_t Offset = 0;
+};
+
+/// One step of a finding's evidence.
+struct Note {
+  Location Where;
+  std::string Message;
+  /// Notes with the same number describe the same thread.
+  unsigned Thread = 0;
+  /// The innermost call comes first. Only the runtime checker has stacks.
+  std::vector<Frame> Stack;
+};
+
+/// Replaces Length bytes at Offset of File.
+struct Edit {
+  std::string File;
+  unsigned Offset = 0;
+  unsigned Length = 0;
+  std::string Text;
+
+  bool operator==(const Edit &) const = default;
+};
+
+struct Finding {
+  Rule Kind = Rule::SymbolAddress;
+  Location Where;
+  /// The variable that the finding is about. It holds no line number, so it
+  /// helps to recognise a finding after the code has moved.
+  std::string Subject;
+  /// Holds no line number either, and not the rule's name.
+  std::string Message;
+  std::vector<Note> Notes;
+  /// Edits that mend the fault. They are applied together or not at all.
+  std::vector<Edit> Fix;
+  /// The innermost call comes first. Only the runtime checker has stacks.
+  std::vector<Frame> Stack;
+  /// Further facts for programs, in JSON and SARIF. People see only the message
+  /// and the notes.
+  std::map<std::string, std::string> Properties;
+  /// The configuration promotes the warning to an error.
+  bool IsError = false;
+};
+
+} // namespace cudatidy
+
+#endif // CUDATIDY_REPORT_FINDING_H

@@ -1,0 +1,88 @@
+//===- JsonWriter.cpp - Our own JSON, and GitLab's Code Quality -----------===//
+
+#include "Report/Files.h"
+#include "Report/Fingerprint.h"
+#include "Report/Json.h"
+#include "Report/Writers.h"
+
+namespace cudatidy {
+
+/// Keys may be added within a version.
+constexpr int JsonFormatVersion = 1;
+
+static Json place(const Location &Where, const std::string &Root) {
+  return {{"file", pathUnder(Root, Where.File)},
+          {"line", Where.Line},
+          {"column", Where.Column},
+          {"function", Where.Function}};
+}
+
+static Json stack(const std::vector<Frame> &Stack, const std::string &Root) {
+  Json Frames = Json::array();
+  for (const Frame &F : Stack)
+    Frames.push_back({{"location", place(F.Where, Root)},
+                      {"module", F.Module},
+                      {"offset", F.Offset}});
+  return Frames;
+}
+
+static Json finding(const Finding &F, const std::string &Fingerprint,
+                    const std::string &Root) {
+  Json Notes = Json::array();
+  for (const Note &N : F.Notes)
+    Notes.push_back({{"location", place(N.Where, Root)},
+                     {"message", N.Message},
+                     {"thread", N.Thread},
+                     {"stack", stack(N.Stack, Root)}});
+  Json Fix = Json::array();
+  for (const Edit &E : F.Fix)
+    Fix.push_back({{"file", pathUnder(Root, E.File)},
+                   {"offset", E.Offset},
+                   {"length", E.Length},
+                   {"text", E.Text}});
+  return {{"rule", ruleName(F.Kind)},
+          {"severity", severity(F)},
+          {"location", place(F.Where, Root)},
+          {"subject", F.Subject},
+          {"message", F.Message},
+          {"fingerprint", Fingerprint},
+          {"stack", stack(F.Stack, Root)},
+          {"notes", std::move(Notes)},
+          {"fix", std::move(Fix)},
+          {"properties", F.Properties}};
+}
+
+std::string renderJson(const Report &R, Sources &Code) {
+  const std::vector<std::string> Names = fingerprints(R.Findings, R.Root, Code);
+  Json Findings = Json::array();
+  for (size_t I = 0; I < R.Findings.size(); ++I)
+    Findings.push_back(finding(R.Findings[I], Names[I], R.Root));
+  Json Problems = Json::array();
+  for (const Problem &P : R.Problems)
+    Problems.push_back(
+        {{"location", place(P.Where, R.Root)}, {"message", P.Message}});
+  return dumpJson({{"version", JsonFormatVersion},
+                   {"tool", {{"name", R.Tool}, {"version", version()}}},
+                   {"root", R.Root},
+                   {"complete", R.Complete},
+                   {"findings", std::move(Findings)},
+                   {"problems", std::move(Problems)}});
+}
+
+std::string renderGitLab(const Report &R, Sources &Code) {
+  const std::vector<std::string> Names = fingerprints(R.Findings, R.Root, Code);
+  Json Issues = Json::array();
+  for (size_t I = 0; I < R.Findings.size(); ++I) {
+    const Finding &F = R.Findings[I];
+    Issues.push_back({{"description", messageWithNotes(F, R.Root)},
+                      {"check_name", ruleName(F.Kind)},
+                      {"fingerprint", Names[I]},
+                      {"severity", F.IsError ? "critical" : "major"},
+                      {"location",
+                       {{"path", pathUnder(R.Root, F.Where.File)},
+                        {"lines", {{"begin", std::max(F.Where.Line, 1U)}}}}}});
+  }
+  return dumpJson(Issues);
+}
+
+} // namespace cudatidy
