@@ -34,12 +34,21 @@ struct Frame {
 
 /// One step of a finding's evidence.
 struct Note {
+  enum Kind : uint8_t {
+    Evidence,
+    /// The place in a macro's body that the finding's place expands to.
+    MacroExpansion,
+    /// A call on the way to another note, or to the finding.
+    Caller,
+  };
+
   Location Where;
   std::string Message;
   /// Notes with the same number describe the same thread.
   unsigned Thread = 0;
   /// The innermost call comes first. Only the runtime checker has stacks.
   std::vector<Frame> Stack;
+  Kind Is = Evidence;
 };
 
 /// Replaces Length bytes at Offset of File.

@@ -9,16 +9,16 @@ static void enter(const Thread &T, Queue Q) {
   Clock &After = Q.Line.After;
   After.join(T.Knows.Awaited);
   After.join(Q.Owner->Gate);
-  if (Q.Line.Is == Stream::Type::Legacy)
+  if (api::waitsImplicitly(Q.Line.Is, Stream::Type::Blocking))
     After.join(Q.Owner->BlockingWork);
-  else if (Q.Line.Is != Stream::Type::NonBlocking)
+  else if (api::waitsImplicitly(Q.Line.Is, Stream::Type::Legacy))
     After.join(Q.Owner->Legacy.After);
 }
 
 /// Lets those who wait for several streams see what this one has.
 static void leave(Queue Q) {
   Q.Owner->AllWork.join(Q.Line.After);
-  if (Q.Line.Is != Stream::Type::NonBlocking)
+  if (api::waitsImplicitly(Stream::Type::Legacy, Q.Line.Is))
     Q.Owner->BlockingWork.join(Q.Line.After);
 }
 

@@ -1,10 +1,10 @@
-//===- DeviceOrder.h - How contexts, streams and events order work -*- C++
-//-*-===//
+//===- DeviceOrder.h - The order of work on the devices ---------*- C++ -*-===//
 
 #ifndef CUDATIDY_RUNTIME_CORE_DEVICEORDER_H
 #define CUDATIDY_RUNTIME_CORE_DEVICEORDER_H
 
 #include "Core/HostOrder.h"
+#include "CudaModel/StreamOrder.h"
 #include <map>
 #include <memory>
 #include <set>
@@ -12,7 +12,7 @@
 namespace cudatidy::rt {
 
 struct Stream {
-  enum class Type : uint8_t { Legacy, PerThread, Blocking, NonBlocking };
+  using Type = api::StreamKind;
 
   Type Is = Type::Blocking;
   /// Counts the streams that the program created, for reports.
@@ -50,9 +50,9 @@ struct Queue {
   Stream &Line;
 };
 
-/// Follows NVIDIA's "Stream synchronization behavior". A handle that was never
-/// seen to be created is adopted; such a stream counts as blocking, which
-/// orders the most.
+/// Keeps vector clocks by the rules of CudaModel/StreamOrder.h. A handle that
+/// was never seen to be created is adopted; such a stream counts as blocking,
+/// which orders the most.
 class DeviceOrder {
 public:
   const std::shared_ptr<Context> &context(uint64_t Handle);
