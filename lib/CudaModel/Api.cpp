@@ -16,6 +16,11 @@ constexpr Function Table[] = {
 #include "CudaModel/Functions.def"
 };
 
+constexpr std::pair<std::string_view, DriverAction> DriverTable[] = {
+#define DRIVER(Name, Does) {#Name, DriverAction::Does},
+#include "CudaModel/Functions.def"
+};
+
 /// Whether Name is Prefix followed by a capitalised word.
 bool hasPrefix(std::string_view Name, std::string_view Prefix) {
   return Name.size() > Prefix.size() && Name.starts_with(Prefix) &&
@@ -28,6 +33,14 @@ std::string_view dropVersion(std::string_view Name) {
       Name.substr(0, Last + 1).ends_with("_v"))
     return Name.substr(0, Last - 1);
   return Name;
+}
+
+/// The name without its suffixes, and whether one was _ptds or _ptsz.
+std::pair<std::string_view, bool> dropSuffixes(std::string_view Name) {
+  Name = dropVersion(Name);
+  if (!Name.ends_with("_ptds") && !Name.ends_with("_ptsz"))
+    return {Name, false};
+  return {dropVersion(Name.substr(0, Name.rfind('_'))), true};
 }
 
 } // namespace
@@ -47,12 +60,17 @@ Match lookup(std::string_view Name) {
     return Map;
   }();
 
-  Name = dropVersion(Name);
-  bool PerThread = Name.ends_with("_ptds") || Name.ends_with("_ptsz");
-  if (PerThread)
-    Name = dropVersion(Name.substr(0, Name.rfind('_')));
-  auto It = ByName.find(Name);
+  auto [Base, PerThread] = dropSuffixes(Name);
+  auto It = ByName.find(Base);
   return It == ByName.end() ? Match{} : Match{It->second, PerThread};
+}
+
+std::optional<DriverAction> lookupDriverAction(std::string_view Name) {
+  Name = dropSuffixes(Name).first;
+  for (const auto &[Known, Does] : DriverTable)
+    if (Known == Name)
+      return Does;
+  return std::nullopt;
 }
 
 bool isCudaFunction(std::string_view Name) {

@@ -134,6 +134,40 @@ struct Match {
 /// Looks a name up without its version and stream suffixes (_v2, _ptsz).
 Match lookup(std::string_view Name);
 
+/// What a driver function does whose arguments no Role describes, or that
+/// matters only in a running program. Only the runtime checker acts on these.
+enum class DriverAction : uint8_t {
+  CountDevices,
+  /// Takes its stream and dimensions in a CUlaunchConfig.
+  LaunchWithConfig,
+  Copy2D,
+  Copy3D,
+  Copy3DPeer,
+  CopyBatch,
+  SetPoolAccess,
+  GetLibraryGlobal,
+  GetModuleGlobal,
+  RunHostFunction,
+  WriteValue,
+  WaitValue,
+  /// Any number of the two above.
+  WriteAndWaitValues,
+  SignalSemaphores,
+  WaitSemaphores,
+  RecordContextEvent,
+  WaitContextEvent,
+  RecordGreenContextEvent,
+  WaitGreenContextEvent,
+  InstantiateGraph,
+  UpdateGraph,
+  /// Changes one node of an executable graph.
+  ChangeGraphNode,
+  DestroyGraph,
+};
+
+/// Finds a DRIVER row, by a name as for lookup(), which never finds those.
+std::optional<DriverAction> lookupDriverAction(std::string_view Name);
+
 /// Whether the name is one of the CUDA runtime's or driver's, with a row or
 /// not.
 bool isCudaFunction(std::string_view Name);

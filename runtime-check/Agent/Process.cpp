@@ -128,8 +128,7 @@ constinit static bool Expected = true;
 /// program's own exit handlers and destructors.
 static void concludeAtExit(int Status, void *) {
   Scope S;
-  if (S.P.Out.hasLauncher() ||
-      (!Expected && S.P.Out.reached() < Progress::Attached))
+  if (S.P.Out.hasLauncher() || (!Expected && !S.P.Out.has(Progress::Attached)))
     return;
   if (const int Verdict = S.P.Out.finish(Status); Verdict != Status) {
     std::fflush(nullptr);
@@ -140,7 +139,7 @@ static void concludeAtExit(int Status, void *) {
 /// Other threads may have held any lock at the time of the fork.
 static void restartInChild() {
   const Scope S;
-  const bool WasLinked = S.P.Out.reached() >= Progress::Linked;
+  const bool WasLinked = S.P.Out.has(Progress::Linked);
   Expected = false;
   Current = new Process;
   *State = {};

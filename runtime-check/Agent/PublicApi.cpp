@@ -15,7 +15,7 @@ static void restartFindings(bool Withdraw) {
 }
 
 int cuda_tidy_is_checking() {
-  return Scope().P.Out.reached() == Progress::Checking ? 1 : 0;
+  return Scope().P.Out.has(Progress::Checking) ? 1 : 0;
 }
 
 size_t cuda_tidy_finding_count() { return Scope().P.Out.count(); }

@@ -39,10 +39,10 @@ void Reporter::record(const std::string &Line) {
 }
 
 void Reporter::reach(Progress Step) {
-  if (Reached >= Step)
+  if (has(Step))
     return;
   const std::scoped_lock Lock(Guard);
-  Reached = std::max(Reached.load(), Step);
+  Reached = further(Reached, Step);
   record(journalProgress(Step));
 }
 

@@ -19,7 +19,7 @@ public:
   const Options *configure();
 
   void reach(Progress Step);
-  Progress reached() const { return Reached; }
+  bool has(Progress Step) const { return includes(Reached, Step); }
   void report(const Fault &F, const Triage::StackOf &Resolve);
   /// Something that keeps the process from being checked.
   void problem(const std::string &Message);

@@ -331,7 +331,8 @@ void Checker::checkRaces(const Thread &T, const OperationRef &Op,
   R.Uses.access(Op, Use, {T.Knows, After, Device.finished(), Rules.AllVisible},
                 Races);
   // One race stands for the weaker ones on the same pair of sites.
-  std::ranges::sort(Races, {}, &Race::Why);
+  std::ranges::stable_sort(Races, std::greater(),
+                           [](const Race &R) { return weight(R.Why); });
   // In the per-thread model, threads have nothing in common to race on.
   const bool PerThread = Rules.Model == ContextModel::PerThread;
   for (const Race &One : Races)

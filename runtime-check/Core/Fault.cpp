@@ -11,12 +11,14 @@ void Fault::cite(const Operation &Op, std::string Text) {
 }
 
 void Fault::citeThread(const Operation &Op) {
-  Remark Start{Op.ThreadCreatedAt,
-               "thread T" + std::to_string(Op.ThreadId) + " was created here",
-               Op.ThreadId};
-  if (Start.Site > IgnoredSite &&
-      std::ranges::count(Remarks, Start.Message, &Remark::Message) == 0)
-    Remarks.push_back(std::move(Start));
+  const auto IsSame = [&](const Remark &R) {
+    return R.IsThreadStart && R.ThreadId == Op.ThreadId;
+  };
+  if (Op.ThreadCreatedAt > IgnoredSite && std::ranges::none_of(Remarks, IsSame))
+    Remarks.push_back(
+        {Op.ThreadCreatedAt,
+         "thread T" + std::to_string(Op.ThreadId) + " was created here",
+         Op.ThreadId, /*IsThreadStart=*/true});
 }
 
 void Fault::advise(std::string Cure) { Message += "; " + std::move(Cure); }

@@ -14,6 +14,8 @@ struct Remark {
   SiteId Site = UnknownSite;
   std::string Message;
   uint32_t ThreadId = 0;
+  /// It shows where that thread was created.
+  bool IsThreadStart = false;
 };
 
 struct Fault {

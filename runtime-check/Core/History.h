@@ -34,7 +34,31 @@ enum class Evidence : uint8_t {
   NoVisibleOrder,
 };
 
-inline bool isObserved(Evidence Why) { return Why <= Evidence::Overwritten; }
+inline bool isObserved(Evidence Why) {
+  return Why == Evidence::InFlight || Why == Evidence::Simultaneous ||
+         Why == Evidence::Overwritten;
+}
+
+/// Of several races between two calls, the one with the most weight is shown.
+inline int weight(Evidence Why) {
+  switch (Why) {
+  case Evidence::InFlight:
+    return 6;
+  case Evidence::Simultaneous:
+    return 5;
+  case Evidence::Overwritten:
+    return 4;
+  case Evidence::LockEndsEarly:
+    return 3;
+  case Evidence::LockDoesNotSpan:
+    return 2;
+  case Evidence::Sleep:
+    return 1;
+  case Evidence::NoVisibleOrder:
+    break;
+  }
+  return 0;
+}
 
 struct Use {
   OperationRef Op;

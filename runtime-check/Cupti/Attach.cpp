@@ -147,10 +147,10 @@ static std::string subscribe(const Options &O) {
 CUDA_TIDY_EXPORT int InitializeInjection() {
   const Scope S;
   Process &P = S.P;
-  if (P.Out.reached() >= Progress::Attached)
+  if (P.Out.has(Progress::Attached))
     return 1;
   // The driver has taken a lock by now, unless the interposers were passed by.
-  P.Blind = P.Out.reached() < Progress::Linked;
+  P.Blind = !P.Out.has(Progress::Linked);
   P.Out.reach(Progress::Attached);
   const Options *O = P.Out.configure();
   if (!O)

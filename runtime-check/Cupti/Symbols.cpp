@@ -52,7 +52,9 @@ void onPointerResult(Call &C) {
   checkStandIn(C, C.argument(Role::Out), StandInUse::Result);
 }
 
-void onGetGlobal(Call &C) {
+template <class Owner>
+static void onGetGlobal(Call &C, CUresult (*Ask)(CUdeviceptr *, size_t *,
+                                                 Owner *, const char *)) {
   const auto *Address = pointerTo<CUdeviceptr>(C.argument(0U));
   const char *Name = Current.LinkerName = pointerTo<char>(C.argument(3U));
   if (C.failed() || !Address)
@@ -61,17 +63,15 @@ void onGetGlobal(Call &C) {
   if (Current.Size != 0)
     return;
   // The runtime does not ask for the size.
-  void *Owner = pointerTo<void>(C.argument(2U));
   if (const auto *Size = pointerTo<size_t>(C.argument(1U)))
     Current.Size = *Size;
-  else if (std::string_view(C.Function.Layout->Name).starts_with("cuLibrary"))
-    DRIVER(cuLibraryGetGlobal)(nullptr, &Current.Size,
-                               static_cast<CUlibrary>(Owner), Name);
   else
-    DRIVER(cuModuleGetGlobal)(nullptr, &Current.Size,
-                              static_cast<CUmodule>(Owner), Name);
+    Ask(nullptr, &Current.Size, pointerTo<Owner>(C.argument(2U)), Name);
   DeviceCode::get().declare(C, Name, {*Address, *Address + Current.Size});
 }
+
+void onGetLibraryGlobal(Call &C) { onGetGlobal(C, DRIVER(cuLibraryGetGlobal)); }
+void onGetModuleGlobal(Call &C) { onGetGlobal(C, DRIVER(cuModuleGetGlobal)); }
 
 void beforeSymbolCall(Call &C) {
   Current = {.Symbol = C.argument(Role::Symbol), .Active = true};

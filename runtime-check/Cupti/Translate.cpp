@@ -18,12 +18,12 @@ template <EventKind Kind> static void onStream(Call &C) {
   C.emitInStream(C.eventOn(C.argument(0U), Kind));
 }
 
-template <EventKind Kind> static void onContextEvent(Call &C) {
+template <EventKind Kind, bool IsGreen = false>
+static void onContextEvent(Call &C) {
   Event E = C.event(Kind, C.argument(1U));
   E.Flags = Flag::WholeContext;
   // A green context has no handle of this kind, so the current one stands in.
-  if (!std::string_view(C.Function.Layout->Name).starts_with("cuGreen") &&
-      C.argument(0U) != 0)
+  if (!IsGreen && C.argument(0U) != 0)
     E.Context = C.argument(0U);
   C.emit(E);
 }
@@ -164,50 +164,67 @@ static Translation translateRuntimeRow(const api::Function &Row) {
   return {};
 }
 
-/// The driver functions whose arguments the table's roles cannot describe, or
-/// that matter only at run time. The first prefix that fits applies.
-static Translation translateByName(std::string_view Name) {
-  const std::pair<std::string_view, Translation> Prefixes[] = {
-      {"cuDeviceGetCount", after(onCountDevices)},
-      {"cuLaunchKernelEx", after(onLaunchEx)},
-      {"cuMemcpy2D", always(onCopy2D)},
-      {"cuMemcpy3DBatch", {}},
-      {"cuMemcpy3DPeer", always(onCopy3DPeer)},
-      {"cuMemcpy3D", always(onCopy3D)},
-      {"cuMemcpyBatchAsync", after(onCopyBatch)},
-      {"cuMemPoolSetAccess", after(onSetPoolAccess)},
-      {"cuLibraryGetGlobal", always(onGetGlobal)},
-      {"cuModuleGetGlobal", always(onGetGlobal)},
-      {"cuLaunchHostFunc", {onStream<SignalHost>}},
-      {"cuStreamAddCallback", {onStream<SignalHost>}},
-      {"cuStreamWriteValue", {onStream<SignalHost>}},
-      {"cuStreamWaitValue", after(onStream<WaitUnseen>)},
-      {"cuStreamBatchMemOp", {onBatchOfMemoryOperations}},
-      {"cuSignalExternalSemaphoresAsync", {onSemaphores<SignalHost>}},
-      {"cuWaitExternalSemaphoresAsync", after(onSemaphores<WaitUnseen>)},
-      {"cuCtxRecordEvent", after(onContextEvent<RecordEvent>)},
-      {"cuCtxWaitEvent", after(onContextEvent<WaitEvent>)},
-      {"cuGreenCtxRecordEvent", after(onContextEvent<RecordEvent>)},
-      {"cuGreenCtxWaitEvent", after(onContextEvent<WaitEvent>)},
-      {"cuGraphInstantiate", after(onInstantiateGraph)},
-      {"cuGraphExecUpdate", after(onUpdateGraph)},
-      {"cuGraphExecDestroy", {onDestroyGraph}},
-      {"cuGraphExecGet", {}},
-      {"cuGraphExec", after(onChangeGraphNode)},
-      {"cuGraphNodeSetEnabled", after(onChangeGraphNode)},
-  };
-  for (const auto &[Prefix, Found] : Prefixes)
-    if (Name.starts_with(Prefix))
-      return Found;
+static Translation translateDriverAction(api::DriverAction Does) {
+  using Is = api::DriverAction;
+  switch (Does) {
+  case Is::CountDevices:
+    return after(onCountDevices);
+  case Is::LaunchWithConfig:
+    return after(onLaunchEx);
+  case Is::Copy2D:
+    return always(onCopy2D);
+  case Is::Copy3D:
+    return always(onCopy3D);
+  case Is::Copy3DPeer:
+    return always(onCopy3DPeer);
+  case Is::CopyBatch:
+    return after(onCopyBatch);
+  case Is::SetPoolAccess:
+    return after(onSetPoolAccess);
+  case Is::GetLibraryGlobal:
+    return always(onGetLibraryGlobal);
+  case Is::GetModuleGlobal:
+    return always(onGetModuleGlobal);
+  case Is::RunHostFunction:
+    return {onStream<SignalHost>};
+  case Is::WriteValue:
+    return {onStream<SignalHost>};
+  case Is::WaitValue:
+    return after(onStream<WaitUnseen>);
+  case Is::WriteAndWaitValues:
+    return {onBatchOfMemoryOperations};
+  case Is::SignalSemaphores:
+    return {onSemaphores<SignalHost>};
+  case Is::WaitSemaphores:
+    return after(onSemaphores<WaitUnseen>);
+  case Is::RecordContextEvent:
+    return after(onContextEvent<RecordEvent>);
+  case Is::WaitContextEvent:
+    return after(onContextEvent<WaitEvent>);
+  case Is::RecordGreenContextEvent:
+    return after(onContextEvent<RecordEvent, true>);
+  case Is::WaitGreenContextEvent:
+    return after(onContextEvent<WaitEvent, true>);
+  case Is::InstantiateGraph:
+    return after(onInstantiateGraph);
+  case Is::UpdateGraph:
+    return after(onUpdateGraph);
+  case Is::ChangeGraphNode:
+    return after(onChangeGraphNode);
+  case Is::DestroyGraph:
+    return {onDestroyGraph};
+  }
   return {};
 }
 
 Translation translationOf(std::string_view Name) {
   const api::Function *Row = api::lookup(Name).Callee;
-  Translation Result = translateByName(Name);
-  if (Row && !Result.OnEntry && !Result.OnExit)
+  Translation Result;
+  if (Row)
     Result =
         Row->isDriver() ? translateDriverRow(*Row) : translateRuntimeRow(*Row);
+  else if (const auto Does = api::lookupDriverAction(Name))
+    Result = translateDriverAction(*Does);
   if (!Result.OnEntry && !Result.OnExit)
     return {};
   // A function without parameters has no struct.

@@ -31,7 +31,8 @@ std::vector<Touch> touchesOf(const CUDA_MEMCPY3D &Copy);
 // Symbols.cpp
 void beforeSymbolCall(Call &C);
 void afterSymbolCall(Call &C);
-void onGetGlobal(Call &C);
+void onGetLibraryGlobal(Call &C);
+void onGetModuleGlobal(Call &C);
 void onPointerResult(Call &C);
 /// Reports Address if it is a stand-in that may not be used in this way.
 void checkStandIn(Call &C, uint64_t Address, StandInUse How);

@@ -65,7 +65,7 @@ Outcome readJournal(const std::string &Path) {
       const int Process = Line.at("process");
       if (Line.contains("progress"))
         Result.Reached =
-            std::max(Result.Reached, Line["progress"].get<Progress>());
+            further(Result.Reached, Line["progress"].get<Progress>());
       else if (Line.contains("problem"))
         Result.Problems.push_back(Line["problem"]);
       else if (Line.contains("withdraw"))

@@ -1,5 +1,4 @@
-//===- Journal.h - What the processes of a run tell the launcher -*- C++
-//-*-===//
+//===- Journal.h - What processes tell the launcher -------------*- C++ -*-===//
 
 #ifndef CUDATIDY_RUNTIME_SESSION_JOURNAL_H
 #define CUDATIDY_RUNTIME_SESSION_JOURNAL_H
@@ -21,6 +20,25 @@ enum class Progress : uint8_t {
   /// A GPU is there.
   Checking,
 };
+
+/// Whether a process at Reached has done Step, or a step that implies it.
+constexpr bool includes(Progress Reached, Progress Step) {
+  switch (Step) {
+  case Progress::None:
+    return true;
+  case Progress::Linked:
+    return Reached != Progress::None;
+  case Progress::Attached:
+    return Reached == Progress::Attached || Reached == Progress::Checking;
+  case Progress::Checking:
+    break;
+  }
+  return Reached == Progress::Checking;
+}
+
+constexpr Progress further(Progress A, Progress B) {
+  return includes(A, B) ? A : B;
+}
 
 /// The result of a process or of a whole run.
 struct Outcome {

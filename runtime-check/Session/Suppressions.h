@@ -1,5 +1,4 @@
-//===- Suppressions.h - Findings that a project has chosen to ignore -*- C++
-//-*-===//
+//===- Suppressions.h - Findings that a project ignores ---------*- C++ -*-===//
 
 #ifndef CUDATIDY_RUNTIME_SESSION_SUPPRESSIONS_H
 #define CUDATIDY_RUNTIME_SESSION_SUPPRESSIONS_H

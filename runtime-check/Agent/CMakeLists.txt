@@ -1,1 +1,0 @@
-add_library(cudatidy_rt SHARED x.cpp)
