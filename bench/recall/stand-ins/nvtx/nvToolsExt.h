@@ -1,0 +1,2 @@
+// Stands in for the header that CUDA 13 has moved.
+#include <nvtx3/nvToolsExt.h>

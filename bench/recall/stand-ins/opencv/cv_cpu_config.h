@@ -1,0 +1,1 @@
+// Stands in for OpenCV's list of CPU features: none is used.
