@@ -10,6 +10,7 @@ option(BUILD_TESTING "Build the tests" ON)
 enable_testing()
 
 add_subdirectory(lib)
+add_subdirectory(checks)
 add_subdirectory(tool/clang-tidy-plugin)
 add_subdirectory(tool/cuda-tidy)
 add_subdirectory(tool/cuda-tidy-clangd)

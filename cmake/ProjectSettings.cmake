@@ -15,6 +15,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib")
 
+# GCC would otherwise inline no exported function into position-independent code.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fno-semantic-interposition>")
+
+option(CUDA_TIDY_ASSERTIONS "Check invariants in every kind of build" OFF)
+if(CUDA_TIDY_ASSERTIONS)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-UNDEBUG>")
+endif()
+
 option(CUDA_TIDY_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")

@@ -4,7 +4,7 @@
 #define CUDATIDY_ANALYSIS_ANALYSIS_H
 
 #include "Facts/Facts.h"
-#include "Report/Finding.h"
+#include "Report/Coverage.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace cudatidy {
@@ -19,6 +19,11 @@ struct AnalysisOptions {
   /// The units are all that a build compiles, so a function that none of them
   /// defines is a library's.
   bool WholeBuild = false;
+  /// Multiplies every bound.
+  unsigned Effort = 1;
+  /// A valid llvm::Regex, or empty. The traces of the runs from the functions
+  /// that it matches are printed.
+  std::string DumpTraces;
 
   bool operator==(const AnalysisOptions &) const = default;
 };
@@ -35,7 +40,10 @@ struct GivenUp {
 struct AnalysisResult {
   /// The findings of all rules, each once, sorted by place.
   std::vector<Finding> Findings;
+  /// Each use in the source once, sorted by place.
+  std::vector<CheckedUse> Uses;
   std::vector<GivenUp> Limits;
+  std::string Traces;
 };
 
 /// Links the units and checks them together. They may hold several programs.

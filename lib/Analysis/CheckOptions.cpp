@@ -11,6 +11,10 @@ namespace cudatidy {
 constexpr StringLiteral ModelOption = "ContextModel";
 constexpr StringLiteral EntryPointsOption = "ConcurrentEntryPoints";
 constexpr StringLiteral LibraryOption = "Library";
+constexpr StringLiteral EffortOption = "Effort";
+
+/// More would overflow no bound, but no machine has the memory for it.
+constexpr unsigned MaxEffort = 10'000;
 
 static Error invalid(StringRef Name, StringRef Value, const Twine &Why) {
   return createStringError("invalid value '" + Value + "' for the option '" +
@@ -23,6 +27,7 @@ readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
   const std::optional<StringRef> Model = Lookup(ModelOption);
   const std::optional<StringRef> EntryPoints = Lookup(EntryPointsOption);
   const std::optional<StringRef> Library = Lookup(LibraryOption);
+  const std::optional<StringRef> Effort = Lookup(EffortOption);
 
   AnalysisOptions Options;
   if (Model) {
@@ -46,6 +51,10 @@ readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
     else
       return invalid(LibraryOption, *Library, "expected 'true' or 'false'");
   }
+  if (Effort && (Effort->getAsInteger(10, Options.Effort) ||
+                 Options.Effort == 0 || Options.Effort > MaxEffort))
+    return invalid(EffortOption, *Effort,
+                   "expected a whole number from 1 to " + Twine(MaxEffort));
   return Options;
 }
 
@@ -55,6 +64,7 @@ void writeCheckOptions(const AnalysisOptions &Options,
         Options.Model == ContextModel::PerThread ? "per-thread" : "per-device");
   Store(EntryPointsOption, Options.ConcurrentEntryPoints);
   Store(LibraryOption, Options.Library ? "true" : "false");
+  Store(EffortOption, std::to_string(Options.Effort));
 }
 
 } // namespace cudatidy

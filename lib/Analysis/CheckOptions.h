@@ -9,8 +9,8 @@
 
 namespace cudatidy {
 
-/// Reads ContextModel, ConcurrentEntryPoints and Library. Lookup gives an
-/// option's value by its name, if it is set.
+/// Reads ContextModel, ConcurrentEntryPoints, Library and Effort. Lookup gives
+/// an option's value by its name, if it is set.
 llvm::Expected<AnalysisOptions> readCheckOptions(
     llvm::function_ref<std::optional<llvm::StringRef>(llvm::StringRef)> Lookup);
 

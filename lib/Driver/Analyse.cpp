@@ -12,17 +12,21 @@ namespace cudatidy {
 static auto fields(Is<GivenUp> auto &G) {
   return std::tie(G.Where, G.Reason, G.Unanalysed);
 }
+static auto fields(Is<CheckedUse> auto &U) {
+  return std::tie(U.Where, U.Verdict, U.Doubt, U.Cause, U.Function);
+}
 static auto fields(Is<AnalysisResult> auto &R) {
-  return std::tie(R.Findings, R.Limits);
+  return std::tie(R.Findings, R.Uses, R.Limits, R.Traces);
 }
 
 namespace driver {
 
 static std::string cacheKey(ArrayRef<EncodedUnit> Units,
                             const AnalysisOptions &Options) {
-  const auto &[Model, EntryPoints, Library, WholeBuild] = Options;
-  std::string Key =
-      "findings" + encode(Model, EntryPoints, Library, WholeBuild);
+  const auto &[Model, EntryPoints, Library, WholeBuild, Effort, DumpTraces] =
+      Options;
+  std::string Key = "findings" + encode(Model, EntryPoints, Library, WholeBuild,
+                                        Effort, DumpTraces);
   for (const EncodedUnit &U : Units)
     Key += encode(hashContents(U.Target), hashContents(U.Facts));
   return Key;
@@ -89,7 +93,13 @@ AnalysisResult analyseIsolated(ArrayRef<EncodedUnit> Units,
       AnalysisResult Found = analyseIsolated(Some, Part, How);
       append_range(Result.Findings, Found.Findings);
       append_range(Result.Limits, Found.Limits);
+      append_range(Result.Uses, Found.Uses);
+      Result.Traces += Found.Traces;
     }
+  for (CheckedUse &Use : Result.Uses)
+    if (Use.Verdict != UseVerdict::Faulty)
+      Use = {Use.Where, UseVerdict::Undecided, DoubtKind::AnalysisFailed,
+             Use.Where};
   if (none_of(Result.Limits, [](const GivenUp &L) { return L.Unanalysed; }))
     Result.Limits.push_back(
         {{Units.front().Path}, Failure, /*Unanalysed=*/true});

@@ -68,7 +68,7 @@ Expected<size_t> exportCommands(ArrayRef<SourceFile> Files, StringRef Folder) {
 
   json::Array Entries;
   for (const SourceFile &File : Files) {
-    if (File.Covered >= Coverage::NotBuilt)
+    if (!File.isOwnUnit())
       continue;
     for (nvcc::ClangCommand Command : File.Commands) {
       if (Entries.empty())

@@ -22,7 +22,7 @@ public:
   }
 
   Verdict run(ArrayRef<EncodedUnit> Units, bool WholeBuild,
-              const CollectOptions &How) {
+              StringRef DumpTraces, const CollectOptions &How) {
     // Nearly always, all rules in all folders have the same options.
     std::vector<AnalysisOptions> Distinct;
     for (const SourceFile *File : All)
@@ -32,12 +32,18 @@ public:
     for (const AnalysisOptions &Options : Distinct) {
       AnalysisOptions Given = Options;
       Given.WholeBuild = WholeBuild;
+      Given.DumpTraces = DumpTraces;
       AnalysisResult Found = analyseIsolated(Units, Given, How);
       for (Finding &F : Found.Findings)
         consider(F, Options);
       for (const GivenUp &Limit : Found.Limits)
         note(Limit);
+      for (CheckedUse &Use : Found.Uses)
+        count(Use, Options);
+      Result.Traces += Found.Traces;
     }
+    for (CheckedUse &Use : make_second_range(Uses))
+      Result.Decided.Uses.push_back(std::move(Use));
     stable_sort(Result.Findings, [](const Finding &A, const Finding &B) {
       return std::tie(A.Where.File, A.Where.Line, A.Where.Column) <
              std::tie(B.Where.File, B.Where.Line, B.Where.Column);
@@ -84,6 +90,22 @@ private:
       Result.Findings.push_back(std::move(F));
   }
 
+  /// Where rules differ in their options, the run that knows most counts.
+  void count(CheckedUse &Use, const AnalysisOptions &Options) {
+    const Location &At = Use.Where;
+    auto [Known, IsNew] = Counted.try_emplace({At.File, &Options});
+    if (IsNew)
+      Known->second = any_of(readersOf(At), [&](const SourceFile *File) {
+        return is_contained(make_second_range(File->Config->Rules), Options) &&
+               shows(*File->Config, At);
+      });
+    if (!Known->second)
+      return;
+    auto [It, New] = Uses.try_emplace({At.File, At.Line, At.Column}, Use);
+    if (!New && (!It->second.isDecided() || Use.Verdict == UseVerdict::Faulty))
+      It->second = std::move(Use);
+  }
+
   void note(const GivenUp &Limit) {
     const Location &At = Limit.Where;
     if (!Noted.emplace(At.File, At.Line, At.Column, Limit.Reason).second)
@@ -99,6 +121,9 @@ private:
   std::map<std::string, std::vector<SourceFile *>> Readers;
   std::set<std::tuple<std::string, unsigned, unsigned, Rule, std::string>> Seen;
   std::set<std::tuple<std::string, unsigned, unsigned, std::string>> Noted;
+  std::map<std::tuple<std::string, unsigned, unsigned>, CheckedUse> Uses;
+  /// Whether the uses in a file count, under a set of options.
+  std::map<std::pair<std::string, const AnalysisOptions *>, bool> Counted;
   NoLint Comments;
   Verdict Result;
 };
@@ -106,8 +131,9 @@ private:
 } // namespace
 
 Verdict judge(ArrayRef<EncodedUnit> Units, MutableArrayRef<SourceFile> Files,
-              bool WholeBuild, const CollectOptions &How) {
-  return Judge(Files).run(Units, WholeBuild, How);
+              bool WholeBuild, StringRef DumpTraces,
+              const CollectOptions &How) {
+  return Judge(Files).run(Units, WholeBuild, DumpTraces, How);
 }
 
 } // namespace cudatidy::driver

@@ -10,6 +10,10 @@ namespace cudatidy::driver {
 struct Verdict {
   /// Sorted by place.
   std::vector<Finding> Findings;
+  /// The uses in the files and in the headers that are shown.
+  UseCoverage Decided;
+  /// What --dump-trace asked for.
+  std::string Traces;
   /// Where the analysis stopped following calls. The code itself was checked.
   std::vector<Problem> Limits;
   /// Faulty NOLINT comments.
@@ -21,9 +25,10 @@ struct Verdict {
 /// Analyses the units together. As in clang-tidy, a finding in a header is
 /// shown if the configuration of any file that includes the header shows it.
 /// A file with code that the analysis could not reach becomes partly analysed.
+/// DumpTraces is a regular expression, or empty.
 Verdict judge(llvm::ArrayRef<EncodedUnit> Units,
               llvm::MutableArrayRef<SourceFile> Files, bool WholeBuild,
-              const CollectOptions &How);
+              llvm::StringRef DumpTraces, const CollectOptions &How);
 
 } // namespace cudatidy::driver
 

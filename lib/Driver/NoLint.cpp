@@ -41,8 +41,7 @@ NoLint::~NoLint() = default;
 
 bool NoLint::silences(const Finding &F) {
   return silences(F.Kind, F.Where) || llvm::any_of(F.Notes, [&](const Note &N) {
-           return N.Message.starts_with("expanded from macro") &&
-                  silences(F.Kind, N.Where);
+           return N.Is == Note::MacroExpansion && silences(F.Kind, N.Where);
          });
 }
 

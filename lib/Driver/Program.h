@@ -37,6 +37,13 @@ struct SourceFile {
   /// The project's files that it read, itself included: see Outcome::Files.
   std::map<std::string, uint64_t> Read;
 
+  bool hasInferredFlags() const {
+    return From == Origin::Inferred || From == Origin::Unbuilt;
+  }
+  /// Whether the run is to analyse it as a file of its own.
+  bool isOwnUnit() const {
+    return Covered != Coverage::NotBuilt && Covered != Coverage::Included;
+  }
   void addProblem(Problem P);
 };
 

@@ -44,8 +44,8 @@ Expected<FileList> listFiles(ArrayRef<std::string> Paths,
 }
 
 /// Without a build, each folder that was named and its include/ are searched.
-Expected<std::vector<Source>> fromFlags(ArrayRef<std::string> Paths,
-                                        ArrayRef<std::string> Flags) {
+Expected<Selection> fromFlags(ArrayRef<std::string> Paths,
+                              ArrayRef<std::string> Flags) {
   std::vector<std::string> Arguments{"nvcc"};
   append_range(Arguments, Flags);
   for (const std::string &Path : Paths)
@@ -60,7 +60,7 @@ Expected<std::vector<Source>> fromFlags(ArrayRef<std::string> Paths,
   std::string Here = currentDirectory();
   for (const auto &[File, Named] : *Files)
     Sources.push_back({{Here, File, Arguments}, Origin::Flags});
-  return Sources;
+  return Selection{std::move(Sources)};
 }
 
 /// Borrows the command of the nearest file, a CUDA file if there is one.
@@ -92,13 +92,14 @@ nvcc::BuildCommand inferCommand(const Database &DB, StringRef File) {
   return Command;
 }
 
-Expected<std::vector<Source>> fromDatabase(const Database &DB,
-                                           ArrayRef<std::string> Paths) {
+Expected<Selection> fromDatabase(const Database &DB,
+                                 ArrayRef<std::string> Paths) {
   std::vector<std::string> Wanted = Paths.vec();
   transform(Wanted, Wanted.begin(), realPath);
   std::vector<Source> Sources;
   StringSet<> Listed;
   bool ListsCuda = false;
+  bool IsPart = false;
   for (auto [Commands, From] : {std::pair(&DB.Commands, Origin::Database),
                                 std::pair(&DB.Recovered, Origin::Inferred)})
     for (const nvcc::BuildCommand &Command : *Commands) {
@@ -108,6 +109,8 @@ Expected<std::vector<Source>> fromDatabase(const Database &DB,
       if (Paths.empty() ||
           any_of(Wanted, [&](StringRef Path) { return isUnder(Path, Real); }))
         Sources.push_back({Command, From});
+      else
+        IsPart = true;
     }
 
   // A vendored library may bring thousands of tests that are never built.
@@ -121,7 +124,7 @@ Expected<std::vector<Source>> fromDatabase(const Database &DB,
       Sources.push_back({inferCommand(DB, File), ListsCuda && !Named
                                                      ? Origin::Unbuilt
                                                      : Origin::Inferred});
-  return Sources;
+  return Selection{std::move(Sources), IsPart};
 }
 
 /// Like clang-tidy, looks for a database above the first path. One that lists
@@ -144,8 +147,8 @@ Expected<std::optional<Database>> findDatabaseAbove(StringRef Path) {
   return std::nullopt;
 }
 
-Expected<std::vector<Source>> listSources(const Request &Asked,
-                                          ArrayRef<std::string> Paths) {
+Expected<Selection> listSources(const Request &Asked,
+                                ArrayRef<std::string> Paths) {
   if (!Asked.Database.empty()) {
     if (Asked.Flags)
       return createStringError("-p and flags after '--' exclude each other; "
@@ -169,29 +172,31 @@ Expected<std::vector<Source>> listSources(const Request &Asked,
 
 } // namespace
 
-Expected<std::vector<Source>> findSources(const Request &Asked) {
+Expected<Selection> findSources(const Request &Asked) {
   std::vector<std::string> Paths;
   for (const std::string &Path : Asked.Paths) {
     if (std::error_code EC = sys::fs::access(Path, sys::fs::AccessMode::Exist))
       return createFileError(Path, EC);
     Paths.push_back(nvcc::absolutePath(currentDirectory(), Path));
   }
-  Expected<std::vector<Source>> Sources = listSources(Asked, Paths);
-  if (!Sources)
-    return Sources;
-  if (Sources->empty())
+  Expected<Selection> Found = listSources(Asked, Paths);
+  if (!Found)
+    return Found;
+  std::vector<Source> &Sources = Found->Sources;
+  if (Sources.empty())
     return createStringError("nothing to check: found no CUDA, C++ or C file");
   if (!Asked.Exclude.empty()) {
     Regex Exclude(Asked.Exclude);
-    erase_if(*Sources,
-             [&](const Source &S) { return Exclude.match(S.Command.File); });
-    if (Sources->empty())
+    Found->IsPart |= std::erase_if(Sources, [&](const Source &S) {
+                       return Exclude.match(S.Command.File);
+                     }) != 0;
+    if (Sources.empty())
       return createStringError("nothing to check: --exclude leaves no file");
   }
-  stable_sort(*Sources, [](const Source &A, const Source &B) {
+  stable_sort(Sources, [](const Source &A, const Source &B) {
     return A.Command.File < B.Command.File;
   });
-  return Sources;
+  return Found;
 }
 
 std::string realPath(StringRef Path) {

@@ -38,9 +38,16 @@ struct Source {
   Origin From = Origin::Database;
 };
 
-/// Lists the commands to check, sorted by file. A file may have several. Fails
-/// on a missing path or a broken database, and if there is nothing to check.
-llvm::Expected<std::vector<Source>> findSources(const Request &Asked);
+struct Selection {
+  /// Sorted by file. A file may have several.
+  std::vector<Source> Sources;
+  /// The paths or the pattern leave out files of the build.
+  bool IsPart = false;
+};
+
+/// Lists the commands to check. Fails on a missing path or a broken database,
+/// and if there is nothing to check.
+llvm::Expected<Selection> findSources(const Request &Asked);
 
 /// The path without links, or Path itself if it does not exist.
 std::string realPath(llvm::StringRef Path);

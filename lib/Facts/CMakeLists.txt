@@ -1,2 +1,2 @@
-add_library(CudaTidyFacts STATIC Serialize.cpp Verify.cpp)
+add_library(CudaTidyFacts STATIC Printer.cpp Serialize.cpp Verify.cpp)
 target_link_libraries(CudaTidyFacts PUBLIC CudaTidyReport CudaTidyLLVMHeaders)

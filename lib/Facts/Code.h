@@ -63,6 +63,18 @@ enum class BinaryOp : uint8_t {
   UnsignedLessEqual,
 };
 
+/// Where the instructions promise more than the source does.
+enum class Approximation : uint8_t {
+  /// Any thread of a team may run it, and not just this one.
+  AnyThread,
+  /// The lock may be refused.
+  TryLock,
+  /// The wait may time out.
+  TimedWait,
+  /// A Thrust functor may be run on the device.
+  UnseenLaunch,
+};
+
 /// Bits of Instr::Flags. Each belongs to the instructions that name it.
 enum InstrFlag : uint8_t {
   /// Load, Store: other threads may rely on it for order.

@@ -50,6 +50,15 @@ struct SymbolUse {
   int64_t Size = 0;
 };
 
+/// A pointer to data that a kernel or a library function is given.
+struct PointerParam {
+  uint32_t Param = 0;
+  /// Where the pointer lies, if the parameter is a struct.
+  uint32_t Offset = 0;
+  /// The data holds further pointers.
+  bool LeadsToPointers = false;
+};
+
 struct Function {
   /// The name that links it to other units, or none if it is private to this.
   StringId LinkName = 0;
@@ -62,6 +71,8 @@ struct Function {
   uint32_t NumParams = 0;
   /// Bit N tells that it may write through parameter N.
   uint64_t WritableParams = 0;
+  /// Only for kernels, and the functions of CUDA's libraries.
+  std::vector<PointerParam> PointerParams;
 
   /// Declared in a system header.
   bool System = false;
@@ -107,6 +118,8 @@ struct Global {
   bool HasInitialValue = false;
   bool Const = false;
   bool ThreadLocal = false;
+  /// For a symbol: it is a pointer to data, or holds one.
+  bool HoldsPointers = false;
 
   /// Whether the host's variable is only a stand-in for the device's.
   bool isStandIn() const {

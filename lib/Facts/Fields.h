@@ -16,7 +16,9 @@ auto fields(Is<Edit> auto &E) {
 }
 
 // These leave out what only the runtime checker or the driver fills in.
-auto fields(Is<Note> auto &N) { return std::tie(N.Where, N.Message, N.Thread); }
+auto fields(Is<Note> auto &N) {
+  return std::tie(N.Where, N.Message, N.Thread, N.Is);
+}
 auto fields(Is<Finding> auto &F) {
   return std::tie(F.Kind, F.Where, F.Subject, F.Message, F.Notes, F.Fix);
 }

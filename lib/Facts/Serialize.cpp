@@ -16,16 +16,20 @@ static auto fields(Is<Instr> auto &I) {
 static auto fields(Is<SymbolUse> auto &U) {
   return std::tie(U.Symbol, U.Where, U.How, U.Offset, U.Size);
 }
+static auto fields(Is<PointerParam> auto &P) {
+  return std::tie(P.Param, P.Offset, P.LeadsToPointers);
+}
 static auto fields(Is<Function> auto &F) {
   return std::tie(F.LinkName, F.Name, F.Where, F.Class, F.NumParams,
-                  F.WritableParams, F.System, F.HostOnly, F.Exported,
-                  F.Constructor, F.Destructor, F.OnlyReports, F.Truncated,
-                  F.Code, F.Operands, F.HasDeviceBody, F.Uses, F.DeviceCallees,
-                  F.ParamAccess);
+                  F.WritableParams, F.PointerParams, F.System, F.HostOnly,
+                  F.Exported, F.Constructor, F.Destructor, F.OnlyReports,
+                  F.Truncated, F.Code, F.Operands, F.HasDeviceBody, F.Uses,
+                  F.DeviceCallees, F.ParamAccess);
 }
 static auto fields(Is<Global> auto &G) {
   return std::tie(G.LinkName, G.Name, G.Where, G.Lives, G.Size, G.Initialiser,
-                  G.Defined, G.HasInitialValue, G.Const, G.ThreadLocal);
+                  G.Defined, G.HasInitialValue, G.Const, G.ThreadLocal,
+                  G.HoldsPointers);
 }
 static auto fields(Is<Override> auto &O) {
   return std::tie(O.Method, O.By, O.Offset);

@@ -35,7 +35,7 @@ private:
   }
   bool valid(const Global &G) const {
     return string(G.LinkName) && string(G.Name) && site(G.Where) &&
-           G.Lives <= Space::Texture && size(G.Size) && function(G.Initialiser);
+           size(G.Size) && function(G.Initialiser);
   }
   bool valid(const Override &O) const {
     return function(O.Method) && function(O.By) && size(O.Offset);

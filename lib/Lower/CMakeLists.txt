@@ -1,6 +1,7 @@
 add_library(CudaTidyLower STATIC
   Device/ArchBlocks.cpp
   Device/DeviceCode.cpp
+  Device/PointerParams.cpp
   Host/CallText.cpp
   Host/CodeBuilder.cpp
   Host/FixIts.cpp

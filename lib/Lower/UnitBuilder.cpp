@@ -2,6 +2,8 @@
 
 #include "Lower/UnitBuilder.h"
 
+#include "CudaModel/Traits.h"
+#include "Lower/Device/PointerParams.h"
 #include "Lower/MemorySpace.h"
 #include "Lower/Queries.h"
 #include "llvm/Support/Path.h"
@@ -209,6 +211,11 @@ FunctionId UnitBuilder::function(const FunctionDecl *F) {
     Out.Class = string(Class);
   }
   describeParameters(F, Out);
+  if (StringRef Name = Facts.Strings[Out.Name];
+      !F->isTemplated() && (isKernel(F) || api::isLibraryFunction(Name) ||
+                            (!Method && api::isTemplateLibraryFunction(Name) &&
+                             !api::onlyWrapsPointers(Name))))
+    Out.PointerParams = pointerParams(F);
   Facts.Functions.push_back(std::move(Out));
   FunctionDecls.push_back(F);
   return Id;
@@ -248,6 +255,7 @@ GlobalId UnitBuilder::global(const VarDecl *Var) {
   Out.Const = Var->getType().isConstant(Context);
   Out.ThreadLocal = Var->getTLSKind() != VarDecl::TLS_None ||
                     Var->hasAttr<OMPThreadPrivateDeclAttr>();
+  Out.HoldsPointers = Out.isStandIn() && holdsPointers(Context, Var->getType());
   Facts.Globals.push_back(Out);
   GlobalDecls.push_back(Var);
   return Id;

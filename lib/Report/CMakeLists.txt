@@ -11,6 +11,7 @@ add_custom_command(OUTPUT RulePages.inc
 
 add_library(CudaTidyReport STATIC
   Baseline.cpp
+  Coverage.cpp
   Files.cpp
   Fingerprint.cpp
   GitHubWriter.cpp

@@ -52,6 +52,20 @@ static Json finding(const Finding &F, const std::string &Fingerprint,
           {"properties", F.Properties}};
 }
 
+static Json coverage(const UseCoverage &C, const std::string &Root) {
+  Json Undecided = Json::array();
+  for (const CheckedUse &Use : C.Uses)
+    if (!Use.isDecided())
+      Undecided.push_back({{"location", place(Use.Where, Root)},
+                           {"doubt", doubtName(Use.Doubt)},
+                           {"message", Use.message()},
+                           {"cause", place(Use.Cause, Root)}});
+  return {{"uses", C.Uses.size()},
+          {"decided", C.decided()},
+          {"partOfBuild", C.PartOfBuild},
+          {"undecided", std::move(Undecided)}};
+}
+
 std::string renderJson(const Report &R, Sources &Code) {
   const std::vector<std::string> Names = fingerprints(R.Findings, R.Root, Code);
   Json Findings = Json::array();
@@ -61,12 +75,15 @@ std::string renderJson(const Report &R, Sources &Code) {
   for (const Problem &P : R.Problems)
     Problems.push_back(
         {{"location", place(P.Where, R.Root)}, {"message", P.Message}});
-  return dumpJson({{"version", JsonFormatVersion},
+  Json Document = {{"version", JsonFormatVersion},
                    {"tool", {{"name", R.Tool}, {"version", version()}}},
                    {"root", R.Root},
                    {"complete", R.Complete},
                    {"findings", std::move(Findings)},
-                   {"problems", std::move(Problems)}});
+                   {"problems", std::move(Problems)}};
+  if (R.Decided)
+    Document["coverage"] = coverage(*R.Decided, R.Root);
+  return dumpJson(Document);
 }
 
 std::string renderGitLab(const Report &R, Sources &Code) {

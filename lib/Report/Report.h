@@ -3,7 +3,7 @@
 #ifndef CUDATIDY_REPORT_REPORT_H
 #define CUDATIDY_REPORT_REPORT_H
 
-#include "Report/Finding.h"
+#include "Report/Coverage.h"
 #include "Report/Sources.h"
 
 namespace cudatidy {
@@ -27,7 +27,9 @@ struct Report {
   std::vector<Finding> Findings;
   /// The text and GitLab formats leave these out: print them to standard error.
   std::vector<Problem> Problems;
-  /// Whether the run did its whole job.
+  /// Only the static checker counts uses.
+  std::optional<UseCoverage> Decided;
+  /// Whether every file was analysed. Uses may be undecided all the same.
   bool Complete = true;
 };
 

@@ -48,6 +48,16 @@ static Json rules() {
   return Rules;
 }
 
+/// Describes the kinds of notification that undecided uses give.
+static Json doubts() {
+  Json Doubts = Json::array();
+  for (const DoubtKind Kind : AllDoubts)
+    Doubts.push_back({{"id", doubtName(Kind)},
+                      {"help", message(doubtRemedy(Kind))},
+                      {"defaultConfiguration", {{"level", "note"}}}});
+  return Doubts;
+}
+
 namespace {
 
 class SarifWriter {
@@ -62,6 +72,12 @@ public:
                     {"rules", rules()}}}}},
                 {"invocations", Json::array({invocation()})},
                 {"columnKind", "unicodeCodePoints"}};
+    if (R.Decided) {
+      Run["tool"]["driver"]["notifications"] = doubts();
+      Run["properties"]["coverage"] = {{"uses", R.Decided->Uses.size()},
+                                       {"decided", R.Decided->decided()},
+                                       {"partOfBuild", R.Decided->PartOfBuild}};
+    }
     if (!R.Root.empty())
       Run["originalUriBaseIds"][RootId]["uri"] =
           "file://" + uriPath(R.Root) + (R.Root.ends_with('/') ? "" : "/");
@@ -80,6 +96,14 @@ private:
       Notifications.push_back({{"level", R.Complete ? "warning" : "error"},
                                {"message", message(P.Message)},
                                {"locations", locations(P.Where)}});
+    if (R.Decided)
+      for (const CheckedUse &Use : R.Decided->Uses)
+        if (!Use.isDecided())
+          Notifications.push_back(
+              {{"level", "note"},
+               {"descriptor", {{"id", doubtName(Use.Doubt)}}},
+               {"message", message(Use.message())},
+               {"locations", locations(Use.Where)}});
     return {{"executionSuccessful", R.Complete},
             {"toolExecutionNotifications", std::move(Notifications)}};
   }

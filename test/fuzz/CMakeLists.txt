@@ -14,9 +14,10 @@ set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr
 add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize})
 add_link_options(${sanitize} -fsanitize=fuzzer)
 
-foreach(library Analysis CudaModel Facts Nvcc Report)
+foreach(library Analysis CudaModel Domain Engine Facts Link Nvcc Report Summary Trace)
   add_subdirectory("${root}/lib/${library}" ${library} EXCLUDE_FROM_ALL)
 endforeach()
+add_subdirectory("${root}/checks" checks EXCLUDE_FROM_ALL)
 
 function(add_fuzzer name source)
   cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "SOURCES;LIBRARIES")

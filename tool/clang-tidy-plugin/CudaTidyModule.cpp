@@ -59,7 +59,8 @@ namespace {
 class RuleCheck : public ClangTidyCheck {
 public:
   RuleCheck(Rule Kind, StringRef Name, ClangTidyContext *Context)
-      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context) {
+      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context),
+        ShowUndecided(Options.getLocalOrGlobal(ShowUndecidedOption, false)) {
     if (llvm::Error Err = readCheckOptions([this](StringRef Option) {
                             return Options.getLocalOrGlobal(Option);
                           }).moveInto(Settings))
@@ -70,6 +71,7 @@ public:
     writeCheckOptions(Settings, [&](StringRef Option, StringRef Value) {
       Options.store(Map, Option, Value);
     });
+    Options.store(Map, ShowUndecidedOption, ShowUndecided);
   }
 
   void registerPPCallbacks(const SourceManager &, Preprocessor *PP,
@@ -98,6 +100,9 @@ public:
     for (const GivenUp &Limit : Result.Limits)
       if (Limit.Unanalysed)
         report(SM, Limit);
+    for (const CheckedUse &Use : Result.Uses)
+      if (ShowUndecided && !Use.isDecided())
+        report(SM, Use);
   }
 
   void onEndOfTranslationUnit() override { Unit.reset(); }
@@ -117,7 +122,7 @@ private:
     ArrayRef<Note> Notes = F.Notes;
     // Given a place in a macro, clang-tidy writes this note itself, and honours
     // a NOLINT in the definition. It would drop a finding in a system macro.
-    if (!Notes.empty() && Notes[0].Message.starts_with("expanded from macro")) {
+    if (!Notes.empty() && Notes[0].Is == Note::MacroExpansion) {
       const SourceLocation Body = locate(SM, Notes[0].Where);
       if (!SM.isInSystemHeader(Body)) {
         Loc = SM.createExpansionLoc(Body, Loc, Loc, /*Length=*/1);
@@ -143,8 +148,21 @@ private:
       diag(Loc, "it gave up here", DiagnosticIDs::Note);
   }
 
+  void report(const SourceManager &SM, const CheckedUse &Use) {
+    if (!Unit->isFirstToSay(llvm::formatv("{0}:{1}:{2}", Use.Where.File,
+                                          Use.Where.Line, Use.Where.Column)))
+      return;
+    diag(locate(SM, Use.Where), "undecided (%0): %1", DiagnosticIDs::Remark)
+        << StringRef(doubtName(Use.Doubt)) << Use.message();
+    if (Use.Cause != Use.Where && !Use.Cause.File.empty())
+      diag(locate(SM, Use.Cause), "the doubt arises here", DiagnosticIDs::Note);
+  }
+
+  static constexpr StringRef ShowUndecidedOption = "ShowUndecided";
+
   const Rule Kind;
   ClangTidyContext &Tidy;
+  const bool ShowUndecided;
   AnalysisOptions Settings;
   std::string BadOption;
   std::shared_ptr<UnitAnalysis> Unit;

@@ -92,9 +92,7 @@ void explainCoverage(ArrayRef<SourceFile> Files, const Options &Opts) {
     return;
   noteFiles(
       Files, Opts,
-      [](const SourceFile &F) {
-        return F.From >= Origin::Inferred && F.Covered < Coverage::NotBuilt;
-      },
+      [](const SourceFile &F) { return F.hasInferredFlags() && F.isOwnUnit(); },
       "not in the compile database, checked with inferred flags");
   noteFiles(
       Files, Opts,

@@ -4,8 +4,10 @@
 #include "Driver/Export.h"
 #include "Driver/Fixes.h"
 #include "Driver/Parse.h"
+#include "Dump.h"
 #include "Report/Baseline.h"
 #include "Report/Files.h"
+#include "Undecided.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
@@ -60,17 +62,15 @@ Error listChecks(const Options &Opts, Config &Configuration) {
   return Error::success();
 }
 
-Expected<std::vector<SourceFile>> listFiles(const Options &Opts,
+Expected<std::vector<SourceFile>> listFiles(ArrayRef<Source> Sources,
+                                            const Options &Opts,
                                             Config &Configuration) {
-  Expected<std::vector<Source>> Sources = findSources(Opts.Request);
-  if (!Sources)
-    return Sources.takeError();
   Expected<nvcc::Translator> Translator =
       nvcc::Translator::create(Opts.CudaPath);
   if (!Translator)
     return Translator.takeError();
-  return prepareFiles(*Sources, *Translator, Configuration,
-                      Opts.ExtraArgsBefore, Opts.ExtraArgs);
+  return prepareFiles(Sources, *Translator, Configuration, Opts.ExtraArgsBefore,
+                      Opts.ExtraArgs);
 }
 
 std::optional<Cache> openCache(const Options &Opts) {
@@ -101,12 +101,15 @@ bool isComplete(ArrayRef<SourceFile> Files, const Options &Opts) {
          (Has(Coverage::Analysed) || Has(Coverage::Partly));
 }
 
+bool hasLostCode(ArrayRef<SourceFile> Files) {
+  return any_of(Files, [](const SourceFile &F) {
+    return F.Covered == Coverage::Partly || F.Covered == Coverage::Failed;
+  });
+}
+
 bool isWholeBuild(ArrayRef<SourceFile> Files, const Options &Opts) {
   return Opts.Request.Paths.empty() && Opts.Request.Exclude.empty() &&
-         none_of(Files, [](const SourceFile &F) {
-           return F.Covered == Coverage::Partly ||
-                  F.Covered == Coverage::Failed;
-         });
+         !hasLostCode(Files);
 }
 
 Expected<Status> exportDatabase(MutableArrayRef<SourceFile> Files,
@@ -137,7 +140,7 @@ Error writeReport(Report &R, ArrayRef<SourceFile> Files, Sources &Code,
                ? currentDirectory()
                : findRepositoryRoot(currentDirectory());
   for (const SourceFile &File : Files)
-    if (File.Covered < Coverage::NotBuilt)
+    if (File.isOwnUnit())
       append_range(R.Problems, File.Problems);
   bool Color = Opts.Color.value_or(Opts.Output.empty() &&
                                    !sys::Process::GetEnv("NO_COLOR") &&
@@ -160,7 +163,8 @@ bool fix(ArrayRef<Finding> Findings, ArrayRef<SourceFile> Files,
   return Result.Failures.empty();
 }
 
-Expected<Status> check(MutableArrayRef<SourceFile> Files, const Options &Opts) {
+Expected<Status> check(MutableArrayRef<SourceFile> Files, bool IsPart,
+                       const Options &Opts) {
   if (all_of(Files, [](auto &File) { return File.Config->Rules.empty(); }))
     return createStringError(
         "nothing to check: every rule is turned off; add cuda-* to Checks in "
@@ -174,11 +178,15 @@ Expected<Status> check(MutableArrayRef<SourceFile> Files, const Options &Opts) {
   std::optional<Cache> Store = openCache(Opts);
   CollectOptions How = howToWork(Opts, Store);
   std::vector<EncodedUnit> Units = parseFiles(Files, How);
-  Verdict V = judge(Units, Files, isWholeBuild(Files, Opts), How);
+  Verdict V =
+      judge(Units, Files, isWholeBuild(Files, Opts), Opts.DumpTrace, How);
+  V.Decided.PartOfBuild = IsPart || hasLostCode(Files);
+  dump(Units, V, Opts);
   Sources Code;
   size_t Accepted = Known ? Known->removeKnown(V.Findings, Code) : 0;
   Report R;
   R.Findings = V.Findings;
+  R.Decided = V.Decided;
   R.Complete = isComplete(Files, Opts);
 
   // A file that cannot be written must not cost the rest of the results.
@@ -198,8 +206,13 @@ Expected<Status> check(MutableArrayRef<SourceFile> Files, const Options &Opts) {
   explainVerdict(V, Accepted, Opts);
   if (Opts.Fix)
     Done &= fix(R.Findings, Files, Opts);
-  if (!Opts.Quiet || !Done || !R.Findings.empty())
+  if (Opts.ShowUndecided)
+    showUndecided(V.Decided);
+  Attempt(checkMinDecided(V.Decided, Opts));
+  if (!Opts.Quiet || !Done || !R.Findings.empty()) {
+    showDecidedShare(V.Decided, Opts);
     showTotals(Files, R.Findings.size());
+  }
 
   if (!Done)
     return Incomplete;
@@ -225,12 +238,15 @@ Expected<Status> run(ArrayRef<const char *> Arguments) {
     return Configuration.takeError();
   if (Opts->ListChecks)
     return CleanUnless(listChecks(*Opts, **Configuration));
-  auto Files = listFiles(*Opts, **Configuration);
+  Expected<Selection> Chosen = findSources(Opts->Request);
+  if (!Chosen)
+    return Chosen.takeError();
+  auto Files = listFiles(Chosen->Sources, *Opts, **Configuration);
   if (!Files)
     return Files.takeError();
   if (Opts->Verbose)
     showCommands(*Files);
-  return Opts->ExportCommands.empty() ? check(*Files, *Opts)
+  return Opts->ExportCommands.empty() ? check(*Files, Chosen->IsPart, *Opts)
                                       : exportDatabase(*Files, *Opts);
 }
 

@@ -19,12 +19,13 @@ constexpr StringLiteral Overview =
   cuda-tidy -p BUILD [PATH...]        a compile database, as the build wrote it
   cuda-tidy PATH... [-- FLAGS]        files or folders, with nvcc or Clang flags
 
-The files of one call are analysed together. The exit status is 0 if all were
-analysed and are clean, 1 on findings, and 2 if the job could not be done whole.
+The files of one call are analysed together. The exit status is 0 if every file
+was analysed and gave no finding, 1 on findings, and 2 if the job could not be
+done whole. Uses may be undecided even at 0: see --min-decided.
 )";
 
 cl::OptionCategory Input("Input"), Rules("Rules"), Results("Output"),
-    Speed("Speed and limits");
+    Speed("Speed and limits"), Debug("Debugging");
 
 template <typename T> struct Option : cl::opt<T> {
   Option(cl::OptionCategory &Category, StringRef Name, StringRef Value,
@@ -95,14 +96,21 @@ Text ExportCommands(Results, "export-compile-commands", "dir",
                     "Write a database for stock clang-tidy, and check nothing");
 Flag AllowPartial(Results, "allow-partial", "",
                   "Let partly analysed files pass");
+Flag ShowUndecided(
+    Results, "show-undecided", "",
+    "List the uses that the thread and device rules left undecided");
+Text MinDecided(Results, "min-decided", "percent",
+                "Exit with 2 if fewer of the uses are decided");
 Flag UseColor(Results, "use-color", "",
               "Colour the text (default: on a terminal)");
-Flag Quiet(Results, "quiet", "", "Print nothing if all is analysed and clean");
+Flag Quiet(Results, "quiet", "", "Print nothing if the exit status is 0");
 Flag Verbose(Results, "verbose", "",
              "Print commands, more errors, and what the analysis gave up");
 
-Number Jobs(Speed, "j", "n", "Parse this many files at once (default: cores)",
-            cl::Prefix);
+Number Jobs(Speed, "j", "n",
+            "Parse and analyse on this many cores (default: all)", cl::Prefix);
+Text Effort(Speed, "effort", "n",
+            "Multiply every bound of the analysis (default: 1)");
 Text CacheDir(Speed, "cache-dir", "dir",
               "Keep facts here (default: ~/.cache/cuda-tidy)");
 Number CacheSize(Speed, "cache-size", "MiB",
@@ -110,15 +118,44 @@ Number CacheSize(Speed, "cache-size", "MiB",
 Flag NoCache(Speed, "no-cache", "", "Neither read nor write the cache");
 Flag NoShortcuts(Speed, "no-shortcuts", "",
                  "Parse every header in full, with nothing precompiled");
-Number TimeLimit(Speed, "time-limit", "seconds",
-                 "For parsing one file (default: 300; 0 for none)",
-                 cl::init(300));
-Number MemoryLimit(Speed, "memory-limit", "MiB",
-                   "For parsing one file (default: 8192; 0 for none)",
-                   cl::init(8192));
+Number TimeLimit(
+    Speed, "time-limit", "seconds",
+    "For parsing one file, or analysing 100 (default: 300; 0 for none)",
+    cl::init(300));
+Number MemoryLimit(
+    Speed, "memory-limit", "MiB",
+    "For parsing one file, or analysing 100 (default: 8192; 0 for none)",
+    cl::init(8192));
+
+Text DumpFacts(Debug, "dump-facts", "regex",
+               "Print the lowered code of all functions, or of these",
+               cl::ValueOptional);
+Text DumpTrace(Debug, "dump-trace", "regex",
+               "Print the events of the runs from all functions, or from these",
+               cl::ValueOptional);
+Flag DumpUses(Debug, "dump-uses", "", "Print the verdict on every use");
+
+Error readDumpFilter(const Text &Option, std::string &Filter) {
+  if (Option.given())
+    Filter = Option.empty() ? "^" : Option.getValue();
+  return driver::checkRegex(("--" + Option.ArgStr).str(), Filter);
+}
+
+Expected<std::optional<double>> readMinDecided() {
+  if (!MinDecided.given())
+    return std::nullopt;
+  StringRef Digits = MinDecided;
+  Digits.consume_back("%");
+  if (double Percent = 0;
+      !Digits.getAsDouble(Percent) && Percent >= 0 && Percent <= 100)
+    return Percent;
+  return createStringError(
+      "--min-decided takes a percentage from 0 to 100, not '" + MinDecided +
+      "'");
+}
 
 Error parseWords(ArrayRef<const char *> Words) {
-  cl::HideUnrelatedOptions({&Input, &Rules, &Results, &Speed});
+  cl::HideUnrelatedOptions({&Input, &Rules, &Results, &Speed, &Debug});
   std::string Complaint;
   raw_string_ostream OS(Complaint);
   if (cl::ParseCommandLineOptions(Words.size(), Words.data(), Overview, &OS))
@@ -149,6 +186,8 @@ Expected<driver::Overrides> readOverrides() {
     O.CheckOptions["ConcurrentEntryPoints"] = AssumeConcurrent;
   if (Library.given())
     O.CheckOptions["Library"] = Library ? "true" : "false";
+  if (Effort.given())
+    O.CheckOptions["Effort"] = Effort;
   return O;
 }
 
@@ -177,6 +216,12 @@ Expected<Options> parseOptions(ArrayRef<const char *> Arguments) {
   if (Error E = readOverrides().moveInto(O.Overrides))
     return E;
   if (Error E = driver::checkRegex("--exclude", Exclude))
+    return E;
+  if (Error E = readDumpFilter(DumpFacts, O.DumpFacts))
+    return E;
+  if (Error E = readDumpFilter(DumpTrace, O.DumpTrace))
+    return E;
+  if (Error E = readMinDecided().moveInto(O.MinDecided))
     return E;
   std::optional<Format> Chosen = parseFormat(FormatName.getValue());
   if (!Chosen)
@@ -209,6 +254,8 @@ Expected<Options> parseOptions(ArrayRef<const char *> Arguments) {
   O.Fix = Fix || FixErrors;
   O.FixErrors = FixErrors;
   O.AllowPartial = AllowPartial;
+  O.ShowUndecided = ShowUndecided;
+  O.DumpUses = DumpUses;
   O.Quiet = Quiet;
   O.Verbose = Verbose;
   O.ListChecks = ListChecks;

@@ -28,6 +28,13 @@ struct Options {
   std::optional<bool> Color;
   bool Fix = false, FixErrors = false;
   bool AllowPartial = false, Quiet = false, Verbose = false;
+  bool ShowUndecided = false;
+  /// A percentage.
+  std::optional<double> MinDecided;
+
+  /// Regular expressions for the names of functions, or empty for no dump.
+  std::string DumpFacts, DumpTrace;
+  bool DumpUses = false;
 
   std::optional<Rule> Explain;
   bool ListChecks = false, Version = false;

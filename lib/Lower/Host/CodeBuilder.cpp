@@ -64,6 +64,11 @@ Reg CodeBuilder::scope(Body Inside) {
   return nest(Op::Scope, {}, Inside);
 }
 
+void CodeBuilder::approximate(Approximation How, Body Inside) {
+  Reg Index = nest(Op::Approximate, {}, Inside);
+  Code[Index].Imm = static_cast<int64_t>(How);
+}
+
 void CodeBuilder::repeat(Reg Count, llvm::function_ref<void(Reg)> Each) {
   Reg Index = temporary(Word);
   store(Index, integer(0));

@@ -88,6 +88,8 @@ public:
   Reg closure(Body Inside) { return nest(Op::Closure, {}, Inside); }
   void defer(Body Cleanup) { nest(Op::Defer, {}, Cleanup); }
   void await(Body Condition) { nest(Op::Await, {}, Condition); }
+  /// Emits instructions that promise more than the source does.
+  void approximate(facts::Approximation How, Body Inside);
   /// Runs Each with the indices from 0 up to Count.
   void repeat(Reg Count, llvm::function_ref<void(Reg)> Each);
 

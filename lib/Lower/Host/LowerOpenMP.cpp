@@ -84,6 +84,9 @@ void HostLowering::shareLoop(const Stmt *Loop) {
 void HostLowering::lowerRegion(const OMPExecutableDirective *Directive) {
   OpenMPDirectiveKind Kind = Directive->getDirectiveKind();
   const Stmt *Region = regionOf(Directive);
+  auto OnAnyThread = [&] {
+    approximate(Approximation::AnyThread, [&] { scoped(Region); });
+  };
   switch (Kind) {
   case OMPD_for:
   case OMPD_for_simd:
@@ -101,6 +104,8 @@ void HostLowering::lowerRegion(const OMPExecutableDirective *Directive) {
             [&] { scoped(Section.value()); });
     break;
   case OMPD_single:
+    branch(isZero(emit(Op::TeamIndex)), OnAnyThread);
+    break;
   case OMPD_master:
   case OMPD_masked:
   case OMPD_parallel_master:
@@ -128,7 +133,7 @@ void HostLowering::lowerRegion(const OMPExecutableDirective *Directive) {
     // Dependences order tasks as running them in turn does.
     if (Directive->hasClausesOfKind<OMPDependClause>() ||
         Directive->hasClausesOfKind<OMPIfClause>())
-      scoped(Region);
+      OnAnyThread();
     else
       emit(Op::Spawn, closure([&] { scoped(Region); }), 0, 0, Pooled);
     break;
@@ -136,7 +141,7 @@ void HostLowering::lowerRegion(const OMPExecutableDirective *Directive) {
     scoped(Region);
     [[fallthrough]];
   case OMPD_taskwait:
-    emit(Op::Join, unknown());
+    emit(Op::Join, NoReg);
     break;
   case OMPD_barrier:
     emit(Op::Barrier);

@@ -35,8 +35,11 @@ void launchThrustFunctors(HostLowering &L, const Invocation &Call) {
       continue;
     forEachCallOperator(Class, [&](const CXXMethodDecl *Operator) {
       // A functor that can run on the host may be given host iterators.
-      if (runsOnHost(Operator))
+      if (runsOnHost(Operator)) {
+        if (Operator->hasAttr<CUDADeviceAttr>())
+          L.approximate(facts::Approximation::UnseenLaunch, {});
         return;
+      }
       Reg Kernel = L.emit(Op::FunctionRef, {}, 0, L.Unit.function(Operator));
       L.emit(Op::Launch, {Kernel, L.unknown(), Argument.Holder,
                           L.integer(L.size(Argument.Type))});

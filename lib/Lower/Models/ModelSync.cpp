@@ -99,6 +99,15 @@ Reg arrive(HostLowering &L, Reg Barrier, bool Wait) {
   return Last;
 }
 
+/// A lock that may be refused, as by try_lock, is taken to be granted.
+void lock(const Use &U, Reg Mutex, bool Shared) {
+  auto Emit = [&] { U.L.emit(Op::Lock, Mutex, 0, 0, Shared ? SharedLock : 0); };
+  if (U.Name.contains("try") || U.Name.contains("timed"))
+    U.L.approximate(Approximation::TryLock, Emit);
+  else
+    Emit();
+}
+
 Modelled modelLockFunction(const Use &U) {
   StringRef Name = U.Name;
   bool Posix = Name.consume_front("pthread_mutex_") ||
@@ -112,9 +121,8 @@ Modelled modelLockFunction(const Use &U) {
   else if ((Posix && Name.ends_with("lock")) ||
            U.is("omp_set_lock", "omp_set_nest_lock", "EnterCriticalSection",
                 "AcquireSRWLockExclusive", "AcquireSRWLockShared"))
-    U.L.emit(Op::Lock, U.value(0), 0, 0,
-             Name.ends_with("rdlock") || Name.ends_with("Shared") ? SharedLock
-                                                                  : 0);
+    lock(U, U.value(0),
+         /*Shared=*/Name.ends_with("rdlock") || Name.ends_with("Shared"));
   else if (!Posix && !U.is("omp_init_lock", "omp_destroy_lock",
                            "InitializeCriticalSection"))
     return std::nullopt;
@@ -127,8 +135,7 @@ Modelled modelMutex(const Use &U) {
   if (U.Name.starts_with("unlock"))
     U.L.emit(Op::Unlock, U.This);
   else if (U.Name.contains_insensitive("lock"))
-    U.L.emit(Op::Lock, U.This, 0, 0,
-             U.Name.contains("shared") ? SharedLock : 0);
+    lock(U, U.This, /*Shared=*/U.Name.contains("shared"));
   else if (U.is("native_handle"))
     return U.This;
   return U.L.integer(1);

@@ -132,7 +132,7 @@ Modelled modelThreadGroup(const Use &U) {
   if (U.is("create_thread", "run", "run_and_wait") && U.Args.size() == 1)
     spawn(U.L, U.Args, U.is("create_thread") ? 0 : Pooled);
   if (U.is("join_all", "wait", "run_and_wait"))
-    U.L.emit(Op::Join, U.L.unknown());
+    U.L.emit(Op::Join, NoReg);
   return U.L.unknown();
 }
 
@@ -163,8 +163,14 @@ Modelled modelFuture(const Use &U) {
   if (!U.is("get", "wait", "wait_for", "wait_until"))
     return std::nullopt;
 
-  JoinRunner();
-  L.await([&] { return L.load(L.member(State, Ready), Word, Atomic); });
+  auto Wait = [&] {
+    JoinRunner();
+    L.await([&] { return L.load(L.member(State, Ready), Word, Atomic); });
+  };
+  if (U.is("get", "wait"))
+    Wait();
+  else
+    L.approximate(Approximation::TimedWait, Wait);
   if (!U.is("get") || U.Returns->isVoidType())
     return L.integer(0); // future_status::ready
   Reg Value = L.member(State, Outcome, 0);

@@ -1,0 +1,15 @@
+# Each rule is one file, named after it.
+file(GLOB rules CONFIGURE_DEPENDS *Check.cpp)
+add_library(CudaTidyChecks STATIC
+  ${rules}
+  Registry.cpp
+  Support/Draft.cpp
+  Support/Evidence.cpp
+  Support/FileInstances.cpp
+  Support/Inquiry.cpp
+  Support/Misuse.cpp
+  Support/Results.cpp
+  Support/SymbolArgument.cpp
+  Support/Window.cpp)
+target_include_directories(CudaTidyChecks PUBLIC .)
+target_link_libraries(CudaTidyChecks PUBLIC CudaTidyEngine)

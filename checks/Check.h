@@ -1,0 +1,54 @@
+//===- Check.h - What a rule implements -------------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_CHECKS_CHECK_H
+#define CUDATIDY_CHECKS_CHECK_H
+
+#include "Engine/Observer.h"
+#include "Support/Inquiry.h"
+
+namespace cudatidy::analysis {
+
+/// The first place where each symbol is uploaded, in any run.
+using UploadPlaces = llvm::DenseMap<const Variable *, Place>;
+
+/// A rule overrides the callbacks that it needs. Runs go on in parallel and
+/// share one check, so it keeps no state between calls.
+class Check {
+public:
+  // Single operations, in every run. Observer says when each is called.
+  virtual void onCudaCall(const Snapshot &, const CudaCall &,
+                          FindingSet &) const {}
+  virtual void onHostAccess(const Snapshot &, const Value & /*Address*/,
+                            bool /*Writes*/, FindingSet &) const {}
+  virtual void onKernelArgument(const Snapshot &, const Value & /*Pointer*/,
+                                llvm::StringRef /*Kernel*/,
+                                FindingSet &) const {}
+  virtual void onLibraryArgument(const Snapshot &, const Value & /*Pointer*/,
+                                 llvm::StringRef /*Function*/,
+                                 FindingSet &) const {}
+
+  /// Twice for each finished trace: for its findings, and then for its doubts.
+  virtual void onTrace(Inquiry &) const {}
+  /// Once, after all runs.
+  virtual void onProgram(const Program &, const UploadPlaces &,
+                         Results &) const {}
+
+protected:
+  ~Check() = default;
+};
+
+/// Each rule's file defines its own. A rule without one does not link.
+template <Rule> const Check &checkFor();
+#define RULE(Id, Name, Summary) template <> const Check &checkFor<Rule::Id>();
+#include "Report/Rules.def"
+
+/// Makes class IdCheck the check of rule Id.
+#define CUDA_TIDY_REGISTER_CHECK(Id)                                           \
+  template <> const Check &checkFor<Rule::Id>() {                              \
+    static constexpr Id##Check Only;                                           \
+    return Only;                                                               \
+  }
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_CHECKS_CHECK_H

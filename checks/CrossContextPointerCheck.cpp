@@ -1,0 +1,225 @@
+//===- CrossContextPointerCheck.cpp - cuda-cross-context-pointer ----------===//
+
+#include "Check.h"
+#include "Support/Evidence.h"
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+namespace {
+
+/// Copies, memsets and frees work from any device, under unified addressing.
+bool needsOwningDevice(Access::Agent By) {
+  return By == Access::Kernel || By == Access::Library;
+}
+
+class ContextSearch {
+public:
+  explicit ContextSearch(Inquiry &Q) : Q(Q), T(Q.T) {
+    for (auto [Id, E] : enumerate(T.Events))
+      if (E.Is == Event::EnablePeer)
+        Peers.push_back(Id);
+  }
+
+  void check(const Access &Use) {
+    const Event &Made = T.Events[Use.Allocation];
+    const Event &Used = T.of(Use);
+    auto Subject = [&] { return agentOf(T, Use) + " uses " + pointer(Use); };
+
+    Inquiry::Reset Reset =
+        Q.resetBetween(Use.Allocation, *Made.Under, Use.When);
+    if (confirms(Reset.Happens & isReallyUsed(Use), Use))
+      report(Use, Reset.At,
+             Subject() + " after " + T.Events[Reset.At].Name +
+                 " has destroyed the context that owned it; " +
+                 (Used.Is == Event::Free
+                      ? "free it before that"
+                      : "allocate it again, or keep the context"));
+    if (Reset.Happens.isYes())
+      return;
+
+    if (Q.Model == ContextModel::PerThread) {
+      if (confirms(Made.Thread != Used.Thread, Use))
+        report(
+            Use, 0,
+            Subject() +
+                ", which another thread allocated in its own context; allocate "
+                "it on the thread that uses it");
+    } else if (lacksContext(Use)) {
+      if (confirms(true, Use))
+        report(Use, 0,
+               Subject() +
+                   " on a thread with no current context, so it fails with "
+                   "CUDA_ERROR_INVALID_CONTEXT; make the owning context "
+                   "current on this thread");
+    } else if (needsOwningDevice(Use.By) && Q.accepts(isForeign(Use)) &&
+               confirms(isForeign(Use) & !hasPeerAccess(Use) &
+                            isReallyUsed(Use),
+                        Use)) {
+      reportForeign(Use);
+    }
+  }
+
+private:
+  static std::string pointer(const Access &Use) {
+    return quoted(Use.Text, "a device pointer");
+  }
+
+  bool confirms(const Truth &Fault, const Access &Use) {
+    Candidate C(Q);
+    return C.needs(Fault) && C.confirm({Use.Allocation, Use.When});
+  }
+
+  /// A driver call on a created stream takes that stream's context.
+  bool lacksContext(const Access &Use) const {
+    const Event &Used = T.of(Use);
+    return Use.Driver && !Used.Under->Bound &&
+           Used.Thread != T.Events[Use.Allocation].Thread &&
+           Used.Is != Event::Free && Used.Queue.From != Stream::Unknown &&
+           !Used.Queue.isCreated();
+  }
+
+  Truth isForeign(const Access &Use) const {
+    const Event &Made = T.Events[Use.Allocation];
+    if (Made.Shared)
+      return false;
+    // A pool can grant access to other devices by itself.
+    return (!Q.sameContext(*Made.Under, Made, *T.of(Use).Under, T.of(Use))) &
+           Truth::unless(Made.Other ? Made.Other->Unknown : Doubt());
+  }
+
+  /// A struct may hold a pointer for each device, and the kernel use its own.
+  Truth isReallyUsed(const Access &Use) const {
+    if (!Use.InStruct)
+      return true;
+    auto Siblings =
+        std::ranges::equal_range(T.Accesses, Use.When, {}, &Access::When);
+    bool HasUsableSibling = any_of(Siblings, [&](const Access &Other) {
+      return Other.InStruct && Other.Allocation != 0 &&
+             !isForeign(Other).isYes() &&
+             !Q.resetBetween(Other.Allocation,
+                             *T.Events[Other.Allocation].Under, Use.When)
+                  .Happens.isYes();
+    });
+    return HasUsableSibling ? Truth::maybe({DoubtKind::KernelAccess}) : true;
+  }
+
+  Truth hasPeerAccess(const Access &Use) const {
+    Truth Enabled = Q.unseenCodeDoes(EnablesPeer, Use.When);
+    if (!T.FromMain && (Q.P.Effects & EnablesPeer) != 0)
+      Enabled = Enabled | Truth::maybe({DoubtKind::PeerAccess});
+    for (EventId Id : Peers) {
+      const Event &E = T.Events[Id];
+      if (Q.Order.hostBefore(Use.When, Id) || Enabled.isYes())
+        continue;
+      Truth Joins = isSameContext(*E.Under, *T.of(Use).Under) &
+                    isSameContext(*E.Other, *T.Events[Use.Allocation].Under);
+      bool Disabled = any_of(T.PeersDisabled, [&](const Moment &M) {
+        return M.After >= Id && M.After < Use.When;
+      });
+      if (!Joins.isNo())
+        Enabled =
+            Enabled |
+            (Joins.isYes() && !Disabled && Q.Order.hostBefore(Id, Use.When)
+                 ? true
+                 : Truth::maybe({DoubtKind::PeerAccess, placeOf(E.At)}));
+    }
+    return Enabled;
+  }
+
+  void reportForeign(const Access &Use) {
+    const Context &Owner = *T.Events[Use.Allocation].Under;
+    const Context &User = *T.of(Use).Under;
+    if (Owner.Created != 0 || User.Created != 0) {
+      report(
+          Use, 0,
+          agentOf(T, Use) + " uses " + pointer(Use) +
+              " in another context than the one that owns it, which needs peer "
+              "access; make the owning context current first");
+      return;
+    }
+    bool AllocatorForgot = Owner.From == Context::Default &&
+                           T.Events[Use.Allocation].Thread != T.of(Use).Thread;
+    report(Use, 0,
+           agentOf(T, Use) + " runs on " + describe(User) + " but uses " +
+               pointer(Use) + ", which was allocated on " + describe(Owner) +
+               "; that is an illegal address without peer access, so call "
+               "cudaSetDevice " +
+               (AllocatorForgot ? "on the thread that allocates"
+                                : "with the owning device on this thread"));
+  }
+
+  void report(const Access &Use, EventId Reset, const Twine &Message) {
+    Place Where = placeOf(T.of(Use).At);
+    if (!Reported.insert(Where).second)
+      return;
+    Evidence D(Q, Rule::CrossContextPointer, Where, Use.Text, Message);
+    D.noteEvent(Use.Allocation, "the memory is allocated here");
+    if (Reset != 0)
+      D.noteEvent(Reset, "its context is destroyed here");
+    else
+      D.noteContext(Use.Allocation, *T.Events[Use.Allocation].Under);
+    D.noteEvent(Use.When);
+    if (Reset == 0 && T.of(Use).Under->Bound)
+      D.noteContext(Use.When, *T.of(Use).Under);
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  Inquiry &Q;
+  const Trace &T;
+  std::vector<EventId> Peers;
+  DenseSet<Place> Reported;
+};
+
+/// An unknown pointer is safe if all that was allocated so far, seen or unseen,
+/// belongs to the current context, and no context has ended.
+void checkUnresolved(Inquiry &Q) {
+  const Trace &T = Q.T;
+  // The first allocation, and the first one that may be in another context.
+  const Context *Only = nullptr;
+  EventId MixedFrom = UINT32_MAX;
+  auto Allocates = [&](EventId When, const Context *Under) {
+    if (!Under || (Only && !isSameContext(*Only, *Under).isYes()))
+      MixedFrom = std::min(MixedFrom, When);
+    else if (!Only)
+      Only = Under;
+  };
+  for (auto [Id, E] : enumerate(T.Events))
+    if (E.Is == Event::Allocate && !E.Shared)
+      Allocates(Id, E.Under);
+  for (const Gap &G : T.Gaps)
+    if ((G.Effects & CallsCuda) != 0)
+      Allocates(G.When.After,
+                (G.Effects & ChangesDevice) != 0 ? nullptr : G.When.Under);
+
+  uint16_t Before = T.FromMain ? 0 : Q.P.Effects;
+  for (const UnresolvedAccess &A : T.Unresolved) {
+    bool Ended =
+        (Before & EndsContext) != 0 ||
+        (!Q.Index.Resets.empty() && Q.Index.Resets.front() <= A.When.After);
+    bool Elsewhere = (Before & ChangesDevice) != 0 ||
+                     MixedFrom <= A.When.After ||
+                     (Only && !isSameContext(*Only, *A.When.Under).isYes());
+    if (Ended || (needsOwningDevice(A.By) && Elsewhere) ||
+        (Q.Model == ContextModel::PerThread && T.Threads.size() > 1))
+      Q.doubt(A.When, A.Why);
+  }
+}
+
+class CrossContextPointerCheck final : public Check {
+public:
+  void onTrace(Inquiry &Q) const override {
+    ContextSearch Search(Q);
+    for (const Access &Use : Q.T.Accesses)
+      if (Use.Allocation != 0 && Q.isOpen(Use.When) && Q.spend(1, &Use))
+        Search.check(Use);
+    if (Q.seeksDoubts())
+      checkUnresolved(Q);
+  }
+};
+
+} // namespace
+
+CUDA_TIDY_REGISTER_CHECK(CrossContextPointer)
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,95 @@
+//===- Evidence.cpp - Notes that show what a trace did --------------------===//
+
+#include "Support/Evidence.h"
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+
+std::string agentOf(const Trace &T, const Access &A) {
+  StringRef Name = T.of(A).Name;
+  if (A.By != Access::Kernel)
+    return Name.str();
+  return Name.empty() ? "kernel launch" : "kernel " + quoted(Name);
+}
+
+std::string describe(const Context &C) {
+  if (C.OnOneBranch)
+    return describe(*C.OnOneBranch);
+  if (C.Created != 0)
+    return "a context from cuCtxCreate";
+  if (std::optional<int64_t> Ordinal = C.Device.constant())
+    return "device " + std::to_string(*Ordinal);
+  return "a device chosen at run time";
+}
+
+void Evidence::noteEvent(EventId Id, const Twine &What) {
+  const Event &E = T.Events[Id];
+  const ThreadRecord &Thread = T.Threads[E.Thread];
+  if (Thread.Entry)
+    note(Thread.Entry->where(),
+         "callers may run " + quoted(Thread.Entry->Name) +
+             " on several threads",
+         E.Thread);
+  else
+    note(placeOf(T.Events[Thread.StartedBy].At), "the thread starts here",
+         E.Thread);
+  if (!What.str().empty())
+    note(placeOf(E.At), What, E.Thread);
+  noteCallers(E.At, nullptr, E.Thread);
+}
+
+void Evidence::noteAccess(const Access &A, StringRef Verb, StringRef What) {
+  noteEvent(A.When, agentOf(T, A) + " " + Verb + " " + What + " here");
+  note(A.InKernel, "the device code " + Verb + " it here", T.of(A).Thread);
+}
+
+void Evidence::noteLocks(EventId Id) {
+  const Event &E = T.Events[Id];
+  for (const Held *Lock = E.Locks; Lock; Lock = Lock->Before) {
+    std::string Name = quoted(Lock->Name, "a mutex");
+    note(placeOf(T.Events[Lock->TakenAt].At),
+         Name + (Lock->Shared ? " is locked here, for sharing"
+                              : " is locked here"),
+         E.Thread);
+  }
+}
+
+void Evidence::noteStream(EventId Id) {
+  const Event &E = T.Events[Id];
+  const Stream &Queue = E.Queue;
+  if (Queue.From == Stream::Callers)
+    note(placeOf(E.At), "this runs on a stream that each caller chooses",
+         E.Thread);
+  else if (Queue.is(api::StreamKind::Legacy))
+    note(placeOf(E.At), "this runs on the legacy default stream", E.Thread);
+  else if (Queue.is(api::StreamKind::PerThread))
+    note(placeOf(E.At),
+         "this runs on the per-thread default stream, which is a different "
+         "stream on each thread",
+         E.Thread);
+  else if (Queue.is(api::StreamKind::Blocking))
+    note(Queue.CreatedAt, "its stream is created here", E.Thread);
+  else if (Queue.is(api::StreamKind::NonBlocking))
+    note(Queue.CreatedAt, "its non-blocking stream is created here", E.Thread);
+}
+
+void Evidence::noteContext(EventId Id, const Context &C) {
+  const Event &E = T.Events[Id];
+  const Step *Start = T.Events[T.Threads[E.Thread].StartedBy].At;
+  if (Model == ContextModel::PerThread)
+    return;
+  if (C.OnOneBranch)
+    note(placeOf(C.OnOneBranch->ChosenAt),
+         describe(C) + " may be made current here", E.Thread);
+  else if (C.ChosenAt)
+    note(placeOf(C.ChosenAt), describe(C) + " is made current here", E.Thread);
+  else if (Start)
+    note(placeOf(Start),
+         "a new thread is on device 0, whatever its parent chose", E.Thread);
+  else
+    note(placeOf(E.At), "no device has been chosen yet, so this is device 0",
+         E.Thread);
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,38 @@
+//===- Evidence.h - Notes that show what a trace did ------------*- C++ -*-===//
+
+#ifndef CUDATIDY_CHECKS_SUPPORT_EVIDENCE_H
+#define CUDATIDY_CHECKS_SUPPORT_EVIDENCE_H
+
+#include "Support/Inquiry.h"
+
+namespace cudatidy::analysis {
+
+/// "kernel 'k'", or the API function's name.
+std::string agentOf(const Trace &T, const Access &A);
+/// "device 1", "a context from cuCtxCreate" and the like.
+std::string describe(const Context &C);
+
+/// A finding about events of a trace.
+class Evidence : public Draft {
+public:
+  Evidence(const Inquiry &Q, Rule Kind, Place Where, llvm::StringRef Subject,
+           const llvm::Twine &Message)
+      : Draft(Q.P, Kind, Where, Subject, Message), T(Q.T), Model(Q.Model) {}
+
+  /// The thread's start, then What at the event, then the calls that led there.
+  /// The event at which the finding stands needs no What.
+  void noteEvent(EventId Id, const llvm::Twine &What = "");
+  /// "kernel 'k' reads 'x' here", and where in the kernel.
+  void noteAccess(const Access &A, llvm::StringRef Verb, llvm::StringRef What);
+  void noteLocks(EventId Id);
+  void noteStream(EventId Id);
+  void noteContext(EventId Id, const Context &C);
+
+private:
+  const Trace &T;
+  const ContextModel Model;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_CHECKS_SUPPORT_EVIDENCE_H

@@ -1,0 +1,46 @@
+//===- Results.cpp - What the checks have concluded -----------------------===//
+
+#include "Support/Results.h"
+
+namespace cudatidy::analysis {
+
+void FindingSet::add(Draft D, Standing How) {
+  Finding F = D.finish();
+  Spot Where = spotOf(F.Where);
+  if (F.Where.File.empty())
+    return;
+  if (How == Guess)
+    Guesses.try_emplace(Where, std::move(F));
+  else
+    Certain.try_emplace({Where, F.Kind, F.Subject}, F, How);
+}
+
+void FindingSet::absorb(FindingSet Later) {
+  Certain.merge(Later.Certain);
+  Guesses.merge(Later.Guesses);
+}
+
+std::vector<Finding> FindingSet::take() {
+  for (const auto &[F, How] : llvm::make_second_range(Certain)) {
+    if (How != Answer)
+      continue;
+    Guesses.erase(spotOf(F.Where));
+    for (const Note &N : F.Notes)
+      Guesses.erase(spotOf(N.Where));
+  }
+  for (auto &[Where, F] : Guesses)
+    Certain.try_emplace({Where, F.Kind, F.Subject}, F, Guess);
+
+  std::vector<Finding> Sorted;
+  for (auto &Entry : llvm::make_second_range(Certain))
+    Sorted.push_back(std::move(Entry.first));
+  *this = {};
+  return Sorted;
+}
+
+void VerdictSet::Entry::merge(const Entry &Other) {
+  if (Verdict == UseVerdict::Safe || Other.Verdict == UseVerdict::Faulty)
+    *this = Other;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,254 @@
+//===- SymbolInstanceCheck.cpp - cuda-symbol-instance ---------------------===//
+//
+// A symbol has an instance for each context and, if it is static or device code
+// is not relocatable, for each file. It is a fault to write one instance and to
+// read another that nothing has written.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Check.h"
+#include "Support/Evidence.h"
+#include "Support/FileInstances.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+namespace {
+
+bool isUpload(const Access &A) {
+  return A.By != Access::Kernel && (A.How & Overwrites) != 0;
+}
+
+/// Looks for reads of one symbol whose writes went to other instances.
+class InstanceSearch {
+public:
+  InstanceSearch(Inquiry &Q, const Variable &Symbol, AccessList All)
+      : Q(Q), T(Q.T), Symbol(Symbol), All(All), Name(quoted(Symbol.Name)) {
+    // Code that this run did not reach may have written the other instances.
+    for (const Routine *User : Symbol.Users)
+      if (!T.Followed.contains(User->Original))
+        AllWritersSeen =
+            Truth::maybe({DoubtKind::UnseenWrite, User->where(), User});
+    for (const auto &[Other, Accesses] : Q.Index.BySymbol)
+      if (Q.seeksDoubts() && Other->Name == Symbol.Name &&
+          (Other == &Symbol || areInstancesOfOne(Q.P, *Other, Symbol)))
+        copy_if(Accesses, std::back_inserter(Uploads),
+                [](const Access *A) { return isUpload(*A); });
+    sort(Uploads);
+  }
+
+  void run() {
+    if (!Q.accepts(AllWritersSeen))
+      return;
+    for (const Access *Read : All) {
+      if ((Read->How & Reads) == 0 || !Q.isOpen(Read->When) ||
+          Reported.contains(placeOf(T.of(*Read).At)))
+        continue;
+      if (!Q.spend(All.size(), All))
+        return;
+      checkContexts(*Read);
+      if (Q.seeksDoubts())
+        checkLatestUpload(*Read);
+    }
+  }
+
+private:
+  Inquiry::Reset resetAfter(const Access &Write, const Access &Read) const {
+    return Q.resetBetween(Write.When, *Write.Instance, Read.When);
+  }
+
+  /// Whether the access goes to the read's instance, and that lives on.
+  Truth reaches(const Access &Write, const Access &Read) const {
+    Truth Same = Q.sameInstance(Write, Read);
+    return Same.isNo() ? Same : Same & !resetAfter(Write, Read).Happens;
+  }
+
+  /// Whether the access has written anything by the time of the read.
+  Truth writesBefore(const Access &A, const Access &Read) const {
+    // A kernel that only adds to a counter does not set it for itself.
+    bool Accumulates = A.By == Access::Kernel && Read.By == Access::Kernel &&
+                       (A.How & Reads) != 0 && A.InKernel == Read.InKernel;
+    if (Accumulates || Q.Order.hostBefore(Read.When, A.When))
+      return false;
+    Place Where = placeOf(T.of(A).At);
+    // An address that was handed out may be written through, unseen.
+    if ((A.How & (Overwrites | Updates)) == 0)
+      return A.How == 0 || (A.How & Escapes) != 0
+                 ? Truth::maybe({DoubtKind::KernelAccess, Where})
+                 : false;
+    return isEntailed(T.of(A).On, T.of(Read).On)
+               ? true
+               : Truth::maybe({DoubtKind::Conditional, Where});
+  }
+
+  /// A write went to another context's instance, and none to the read's.
+  void checkContexts(const Access &Read) {
+    Truth Written = false;
+    SmallVector<const Access *> Elsewhere;
+    for (const Access *A : All) {
+      Truth Writes = writesBefore(*A, Read);
+      if (Writes.isNo())
+        continue;
+      Truth Reaches = reaches(*A, Read);
+      Written = Written | (Reaches & Writes);
+      if (!Q.accepts(!Written))
+        return;
+      bool MeantForRead = A->By == Access::Kernel
+                              ? Read.By != Access::Kernel &&
+                                    (A->How & (Overwrites | Updates)) != 0
+                              : isUpload(*A);
+      if (MeantForRead && !Reaches.isYes() && A->When < Read.When &&
+          !overlap(A->Part, Read.Part).isNo())
+        Elsewhere.push_back(A);
+    }
+    if (Elsewhere.empty())
+      return;
+    Truth Unwritten =
+        AllWritersSeen & !(Written | Q.unseenCodeWrites(Symbol, Read.When));
+    for (const Access *Write : reverse(Elsewhere))
+      if (Candidate C(Q);
+          C.needs(Unwritten) && C.confirm({Write->When, Read.When})) {
+        report(*Write, Read);
+        return;
+      }
+  }
+
+  /// Doubts a read whose instance may not hold the value that was meant for it.
+  void checkLatestUpload(const Access &Read) {
+    auto IsOwn = [&](const Access *A) {
+      return A->Symbol == &Symbol && !Q.sameInstance(*A, Read).isNo();
+    };
+    auto Earlier = AccessList(Uploads).take_while(
+        [&](const Access *A) { return A < &Read; });
+    AccessList Newer =
+        Earlier.take_back(find_if(reverse(Earlier), IsOwn) - Earlier.rbegin());
+    auto Doubt = [&](DoubtKind Kind, const Access &Cause) {
+      if (Candidate C(Q);
+          C.needs(Truth::maybe({Kind, placeOf(T.of(Cause).At)})))
+        C.confirm({Cause.When, Read.When});
+    };
+
+    if (Newer.size() == Earlier.size()) {
+      if (!Newer.empty() && Newer.back()->Symbol != &Symbol)
+        Doubt(DoubtKind::FileInstance, *Newer.back());
+      else if (!T.FromMain && !Symbol.Users.empty() &&
+               (Q.P.Effects & ChangesDevice) != 0)
+        Q.doubt(Read.When, {DoubtKind::CallersState, T.Root->where(), T.Root});
+      return;
+    }
+    const Access &Own = *Earlier.drop_back(Newer.size()).back();
+    // The linker keeps one copy of an inline function, which names one file's
+    // instance of a static symbol.
+    if (Own.NamedBy && Own.NamedBy->In->Repeated && Symbol.Facts.LinkName == 0)
+      Doubt(DoubtKind::FileInstance, Own);
+    // Another instance once had the same value, and has been given a new one.
+    if (!Q.spend(Newer.size() * Earlier.size(), &Read))
+      return;
+    for (const Access *Update : Newer)
+      if (Update->Fingerprint != Own.Fingerprint &&
+          overlap(Update->Part, Own.Part).isYes() &&
+          any_of(Earlier, [&](const Access *Old) {
+            return Old < Update && Old->Symbol == Update->Symbol &&
+                   Old->Fingerprint == Own.Fingerprint &&
+                   Q.sameInstance(*Old, *Update).isYes();
+          }))
+        Doubt(DoubtKind::StaleInstance, *Update);
+  }
+
+  void report(const Access &Write, const Access &Read) {
+    Reported.insert(placeOf(T.of(Read).At));
+    EventId Reset =
+        Q.sameInstance(Write, Read).isNo() ? 0 : resetAfter(Write, Read).At;
+    std::string Reads = agentOf(T, Read) + " reads " + Name;
+    std::string Message;
+    if (Reset != 0)
+      Message =
+          Reads + " after " + T.Events[Reset].Name.str() +
+          " has discarded the value that was written; write it again after "
+          "the reset";
+    else if (Q.Model == ContextModel::PerThread ||
+             Read.Instance->Created != 0 || Write.Instance->Created != 0)
+      Message = Reads +
+                " in another context than the one where it was written, "
+                "and each context has its own instance; write it in every "
+                "context that uses it";
+    else
+      Message =
+          Reads + " on " + describe(*Read.Instance) +
+          ", but it was only written on " + describe(*Write.Instance) +
+          ", and each device has its own instance; write it after selecting "
+          "each device that uses it";
+
+    Evidence D(Q, Rule::SymbolInstance, placeOf(T.of(Read).At), Symbol.Name,
+               Message);
+    D.noteAccess(Write, "writes", Name);
+    if (Reset != 0) {
+      D.noteEvent(Reset, "the instance is discarded here");
+    } else {
+      D.noteContext(Write.When, *Write.Instance);
+    }
+    D.noteEvent(Read.When);
+    if (Reset == 0)
+      D.noteContext(Read.When, *Read.Instance);
+    D.note(Read.InKernel, "the device code reads it here");
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  Inquiry &Q;
+  const Trace &T;
+  const Variable &Symbol;
+  AccessList All;
+  const std::string Name;
+  Truth AllWritersSeen = true;
+  /// To any file's instance, in the order of the trace.
+  std::vector<const Access *> Uploads;
+  DenseSet<Place> Reported;
+};
+
+Draft draftOtherFile(const Program &P, const UnwrittenInstance &Fault,
+                     Place Upload) {
+  auto FileOf = [](const Variable *V) {
+    return sys::path::filename(V->Owner.Facts.Path);
+  };
+  bool IsStatic = Fault.Read->Facts.LinkName == 0;
+  Draft D(P, Rule::SymbolInstance, Upload, Fault.Written->Name,
+          "this writes the instance of " + quoted(Fault.Written->Name) +
+              " in " + FileOf(Fault.Written) + ", but kernel " +
+              quoted(Fault.Kernel->Name) + " reads the one in " +
+              FileOf(Fault.Read) + ", which nothing writes; " +
+              "upload it from that file, or " +
+              (IsStatic ? "make it extern and build with -rdc=true"
+                        : "build with -rdc=true"));
+  D.note(Fault.Written->where(),
+         IsStatic ? "this declaration gives each file its own instance"
+                  : "without -rdc=true, each file has its own instance");
+  D.note(Fault.InKernel, "the device code reads the other instance here");
+  return D;
+}
+
+class SymbolInstanceCheck final : public Check {
+public:
+  void onTrace(Inquiry &Q) const override {
+    for (const auto &[Symbol, Accesses] : Q.Index.BySymbol)
+      if (Symbol->Facts.Lives != Space::Managed)
+        InstanceSearch(Q, *Symbol, Accesses).run();
+  }
+
+  void onProgram(const Program &P, const UploadPlaces &Uploaded,
+                 Results &Out) const override {
+    for (const UnwrittenInstance &Fault : findUnwrittenInstances(
+             P, [&](const Variable &V) { return Uploaded.contains(&V); })) {
+      Place Upload = Uploaded.lookup(Fault.Written);
+      Out.Findings.add(draftOtherFile(P, Fault, Upload));
+      Out.Verdicts.markFaulty(Upload);
+    }
+  }
+};
+
+} // namespace
+
+CUDA_TIDY_REGISTER_CHECK(SymbolInstance)
+
+} // namespace cudatidy::analysis

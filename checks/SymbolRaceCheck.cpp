@@ -1,0 +1,265 @@
+//===- SymbolRaceCheck.cpp - cuda-symbol-race -----------------------------===//
+//
+// A race has three parts: an upload, a read that depends on it, and a rival
+// write, of other bytes, that can land between the two.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Check.h"
+#include "Support/Evidence.h"
+#include "Support/Window.h"
+
+using namespace llvm;
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+namespace {
+
+bool isOverwrite(const Access &A) {
+  return (A.How & Overwrites) != 0 && !A.Part.Anywhere;
+}
+
+Truth unclearPart() { return Truth::maybe({DoubtKind::KernelAccess}); }
+
+/// Looks for races on one symbol.
+class RaceSearch {
+public:
+  RaceSearch(Inquiry &Q, const Variable &Symbol, AccessList All)
+      : Q(Q), T(Q.T), Symbol(Symbol), All(All), Name(quoted(Symbol.Name)) {
+    for (const Access *A : All) {
+      if (isOverwrite(*A) || (Q.seeksDoubts() && (A->How & Overwrites) != 0))
+        Writes.push_back(A);
+      Accumulates |= (A->How & Updates) != 0;
+    }
+  }
+
+  void run() {
+    for (auto [Index, Read] : enumerate(All)) {
+      if ((Read->How & Reads) == 0 ||
+          (T.of(*Read).isGeneric() && !Q.seeksDoubts()))
+        continue;
+      for (const auto &[Write, Depends] : dependencies(Index)) {
+        if (!Q.spend(Writes.size(), All))
+          return;
+        Candidate C(Q);
+        if (!C.needs(Depends))
+          continue;
+        checkArrival(C, *Write, *Read);
+        for (const Access *Rival : Writes)
+          check(C, *Write, *Read, *Rival);
+      }
+    }
+    if (Q.seeksDoubts())
+      checkUnseenReaders();
+  }
+
+private:
+  using Dependency = std::pair<const Access *, Truth>;
+
+  /// The latest writes before a read. In `upload(slot 0); launch; upload(slot
+  /// 1); launch`, the second kernel is taken to read slot 1 only.
+  SmallVector<Dependency, 2> dependencies(size_t Index) const {
+    const Access &Read = *All[Index];
+    SmallVector<Dependency, 2> Found;
+    Truth InUse = true;
+    for (const Access *A : reverse(All.take_front(Index))) {
+      if (!Q.spend(1, {}) || Found.size() == Q.MaxParts || !Q.accepts(InUse))
+        break;
+      Truth Same = Q.sameInstance(*A, Read);
+      if (!Q.Order.hostBefore(A->When, Read.When) || Same.isNo())
+        continue;
+      if (!isOverwrite(*A)) {
+        if (!Found.empty() && (A->How & Reads) != 0 &&
+            T.of(*A).Thread == T.of(Read).Thread && A->By == Read.By) {
+          if (!InUse.isYes())
+            break;
+          InUse = unclearPart();
+        }
+      } else if (!overlap(A->Part, Read.Part).isNo() &&
+                 areCompatible(T.of(*A).On, T.of(Read).On) &&
+                 none_of(Found, [&](const Dependency &Later) {
+                   return !overlap(Later.first->Part, A->Part).isNo();
+                 })) {
+        Found.emplace_back(
+            A, Same & InUse & (isSuperseded(*A, Read) ? unclearPart() : true));
+      }
+    }
+    erase_if(Found, [&](const Dependency &D) { return !Q.accepts(D.second); });
+    return Found;
+  }
+
+  /// Whether the reader has launched since the write, and then filled another
+  /// symbol. A kernel that picks one of several then reads that other one.
+  bool isSuperseded(const Access &Write, const Access &Read) const {
+    if ((Read.How & InAlternative) == 0)
+      return false;
+    bool Launched = false;
+    for (const Access *A = &Write; A != &Read; ++A) {
+      if (!A->Symbol || T.of(*A).Thread != T.of(Read).Thread)
+        continue;
+      Launched |= A->By == Access::Kernel;
+      if (Launched && A->By != Access::Kernel && isOverwrite(*A))
+        return true;
+    }
+    return false;
+  }
+
+  bool writesSameBytes(const Access &A, const Access &B) const {
+    return !Accumulates && A.Fingerprint == B.Fingerprint &&
+           A.Part.Offset == B.Part.Offset;
+  }
+
+  /// The read may come before the upload that it depends on has arrived.
+  void checkArrival(Candidate C, const Access &Write, const Access &Read) {
+    // A kernel's write may be conditional, so nothing says that it must come
+    // first.
+    if (Write.By != Access::Copy || Q.Order.doneBefore(Write.When, Read.When))
+      return;
+    // A thread that repeats an upload finds the first one in place.
+    if (any_of(Writes, [&](const Access *Twin) {
+          return Twin->Fingerprint == Write.Fingerprint &&
+                 Q.Order.doneBefore(Twin->When, Read.When);
+        }))
+      return;
+    if (C.confirm({Write.When, Read.When}) && isNew(Write))
+      reportArrival(Write, Read);
+  }
+
+  void check(Candidate C, const Access &Write, const Access &Read,
+             const Access &Rival) {
+    if (Rival.When == Write.When || Rival.When == Read.When ||
+        !C.needs(overlap(Rival.Part, Write.Part)) ||
+        overlap(Rival.Part, Read.Part).isNo() || writesSameBytes(Rival, Write))
+      return;
+    // What one kernel leaves for another is scratch, whose use is not known.
+    if (Rival.By == Access::Kernel && Read.By == Access::Kernel &&
+        Write.By != Access::Kernel && !C.needs(unclearPart()))
+      return;
+    Exposure Why = exposure(Q, C, Write, Read, Rival);
+    if (Why == Exposure::None || !C.needs(Q.sameInstance(Rival, Read)) ||
+        Q.resetBetween(std::min(Write.When, Rival.When), *Read.Instance,
+                       std::max(Read.When, Rival.When))
+            .Happens.isYes())
+      return;
+    if (C.confirm({Write.When, Read.When, Rival.When}) && isNew(Rival))
+      report(Write, Read, Rival, Why);
+  }
+
+  /// Two threads upload at once, and one then runs code that may launch a
+  /// reader.
+  void checkUnseenReaders() {
+    DenseMap<ThreadId, const Gap *> Latest;
+    for (const Gap &G : T.Gaps)
+      if ((G.Effects & CallsCuda) != 0 && G.Why.Kind != DoubtKind::LibraryCall)
+        Latest[G.When.Thread] = &G;
+    for (const Access *Write : Writes) {
+      const Gap *Reader = Latest.lookup(T.of(*Write).Thread);
+      if (!Reader || Reader->When.After < Write->When || !Q.isOpen(Write->When))
+        continue;
+      if (!Q.spend(Writes.size(), All))
+        return;
+      for (const Access *Rival : Writes)
+        if (Rival != Write && Q.Order.concurrent(Write->When, Rival->When) &&
+            !writesSameBytes(*Rival, *Write) &&
+            !overlap(Rival->Part, Write->Part).isNo() &&
+            !Q.sameInstance(*Rival, *Write).isNo())
+          Q.doubt(Write->When, Reader->Why);
+    }
+  }
+
+  Place blame(const Access &Culprit) const {
+    return placeOf(Culprit.NamedBy ? Culprit.NamedBy : T.of(Culprit).At);
+  }
+  bool isNew(const Access &Culprit) {
+    return Reported.insert(blame(Culprit)).second;
+  }
+
+  Evidence start(const Access &Culprit, const Twine &Message) const {
+    Place Where = blame(Culprit);
+    Evidence D(Q, Rule::SymbolRace, Where, Symbol.Name, Message);
+    D.noteEvent(Culprit.When,
+                placeOf(T.of(Culprit).At) == Where ? "" : "the write is here");
+    return D;
+  }
+
+  void reportArrival(const Access &Write, const Access &Read) const {
+    Evidence D = start(
+        Write,
+        "this write of " + Name + " can arrive after " + agentOf(T, Read) +
+            " has read the old value, because nothing orders their streams; "
+            "use one stream, or make the second wait for an event");
+    D.noteStream(Write.When);
+    D.noteAccess(Read, "reads", Name);
+    D.noteStream(Read.When);
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  void report(const Access &Write, const Access &Read, const Access &Rival,
+              Exposure Why) const {
+    bool Alone = T.of(Rival).Thread == T.of(Read).Thread;
+    std::string Reader = Read.By == Access::Kernel
+                             ? agentOf(T, Read) + " has finished reading it"
+                             : "it is read back";
+    std::string Hold =
+        Read.By == Access::Kernel
+            ? "hold one lock from the upload until the kernel is done"
+            : "hold one lock from the write through the read-back";
+    StringRef Instead = Read.By == Access::Kernel
+                            ? "pass the value as a kernel argument"
+                            : "give each thread memory of its own";
+    if (Symbol.Facts.Lives == Space::Texture)
+      Instead = "use a texture object";
+    StringRef Because = "";
+    if (Why == Exposure::OtherLock)
+      Because = ", because the two lock different mutexes";
+    else if (Why == Exposure::LockReleased)
+      Because = ", because the lock is not held all the while";
+    else if (Why == Exposure::Streams)
+      Because = ", because nothing orders their streams";
+    if (Why == Exposure::Streams && (Alone || !T.of(Read).Locks))
+      Hold = "wait for the earlier work before writing again";
+
+    Evidence D =
+        start(Rival, (Alone ? "this can overwrite " + Name + " before "
+                            : "this can overwrite another thread's value of " +
+                                  Name + " before ") +
+                         Reader + Because + "; " + Instead + ", or " + Hold);
+    auto Details = [&](const Access &A) {
+      D.noteLocks(A.When);
+      if (Why == Exposure::Streams)
+        D.noteStream(A.When);
+    };
+    Details(Rival);
+    D.noteAccess(
+        Write, Symbol.Facts.Lives == Space::Texture ? "binds" : "writes", Name);
+    D.noteLocks(Write.When);
+    D.noteAccess(Read, "reads", Name);
+    Details(Read);
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  Inquiry &Q;
+  const Trace &T;
+  const Variable &Symbol;
+  AccessList All;
+  const std::string Name;
+  std::vector<const Access *> Writes;
+  /// Kernels add to it, so writing the first value again undoes their work.
+  bool Accumulates = false;
+  DenseSet<Place> Reported;
+};
+
+class SymbolRaceCheck final : public Check {
+public:
+  void onTrace(Inquiry &Q) const override {
+    for (const auto &[Symbol, Accesses] : Q.Index.BySymbol)
+      if (Q.spend(1, Accesses))
+        RaceSearch(Q, *Symbol, Accesses).run();
+  }
+};
+
+} // namespace
+
+CUDA_TIDY_REGISTER_CHECK(SymbolRace)
+
+} // namespace cudatidy::analysis

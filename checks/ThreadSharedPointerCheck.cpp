@@ -1,0 +1,265 @@
+//===- ThreadSharedPointerCheck.cpp - cuda-thread-shared-pointer ----------===//
+
+#include "Check.h"
+#include "Support/Evidence.h"
+#include "Support/Window.h"
+
+using namespace llvm;
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+namespace {
+
+bool overwrites(const Access &A) { return (A.How & Overwrites) != 0; }
+bool changes(const Access &A) { return (A.How & (Overwrites | Updates)) != 0; }
+
+/// Yes if the access has these bits; maybe if it is not known what it does.
+Truth does(const Access &A, uint8_t How) {
+  if ((A.How & How) != 0)
+    return true;
+  bool Unclear =
+      (A.How & Escapes) != 0 || (A.How & (Reads | Overwrites | Updates)) == 0;
+  return Unclear && A.By != Access::Host
+             ? Truth::maybe({DoubtKind::KernelAccess})
+             : false;
+}
+
+/// Any number of kernels may update one place together.
+Truth conflict(const Access &A, const Access &B) {
+  if (A.How != 0 && B.How != 0 &&
+      (overwrites(A) || overwrites(B) || changes(A) != changes(B)))
+    return true;
+  return (does(A, Overwrites) | does(B, Overwrites)).isNo()
+             ? false
+             : Truth::maybe({DoubtKind::KernelAccess});
+}
+
+/// Launches that are alike touch the same bytes, whichever those are.
+Truth collide(const Access &A, const Access &B) {
+  return overlap(A.Part, B.Part) |
+         (A.By == Access::Kernel && B.By == Access::Kernel &&
+          A.Fingerprint == B.Fingerprint);
+}
+
+std::string nameOf(const Access &A, const Access &B) {
+  return quoted(A.Text.empty() ? B.Text : A.Text, "a device pointer");
+}
+
+/// Looks for conflicts on one allocation.
+class SharingSearch {
+public:
+  SharingSearch(Inquiry &Q, EventId Allocation, AccessList All)
+      : Q(Q), T(Q.T), Allocation(Allocation), All(All) {}
+
+  void run() {
+    const Event &First = T.of(*All.front());
+    bool Shared = any_of(
+        All, [&](const Access *A) { return threadOf(*A) != First.Thread; });
+    bool SeveralStreams = Q.seeksDoubts() && any_of(All, [&](const Access *A) {
+                            return T.of(*A).Queue.From == Stream::Known &&
+                                   !T.of(*A).Queue.is(api::StreamKind::Legacy);
+                          });
+    if (!Shared && !SeveralStreams)
+      return;
+    for (auto [Index, Later] : enumerate(All)) {
+      if (!Q.spend(All.size(), All))
+        return;
+      for (const Access *Earlier : All.take_front(Index))
+        if (threadOf(*Earlier) != threadOf(*Later))
+          checkPair(*Earlier, *Later);
+        else if (SeveralStreams)
+          checkOwnStreams(*Earlier, *Later);
+      if (Shared)
+        checkScratch(Index);
+    }
+  }
+
+private:
+  ThreadId threadOf(const Access &A) const { return T.of(A).Thread; }
+  bool isFree(const Access &A) const { return T.of(A).Is == Event::Free; }
+
+  /// Whether both hold a common lock and, if Ordered, it also orders their
+  /// work.
+  Truth areExclusive(const Access &A, const Access &B, bool Ordered) const {
+    Truth Any = false;
+    if (!Q.Order.concurrent(A.When, B.When))
+      return Any;
+    for (const Held *X = T.of(A).Locks; X; X = X->Before)
+      for (const Held *Y = T.of(B).Locks; Y; Y = Y->Before)
+        if (Truth Common = excludes(*X, *Y);
+            !Common.isNo() &&
+            (!Ordered || (Q.Order.orderedBySections(A.When, *X, B.When, *Y) &&
+                          Q.Order.orderedBySections(B.When, *Y, A.When, *X))))
+          Any = Any | Common;
+    return Any;
+  }
+
+  void checkPair(const Access &First, const Access &Second) {
+    if (isFree(First) != isFree(Second)) {
+      checkFree(isFree(First) ? First : Second, isFree(First) ? Second : First);
+      return;
+    }
+    Candidate C(Q);
+    if (Q.Order.doneBefore(First.When, Second.When) ||
+        !C.needs(conflict(First, Second)) || !C.needs(collide(First, Second)) ||
+        C.isExcusedBy(areOrdered(T.of(First).Queue, T.of(Second).Queue)) ||
+        (First.By == Access::Copy && overwrites(First) && overwrites(Second) &&
+         First.Fingerprint == Second.Fingerprint) ||
+        C.isExcusedBy(areExclusive(First, Second, /*Ordered=*/true)) ||
+        !C.confirm({First.When, Second.When}) ||
+        std::exchange(ReportedUse, true))
+      return;
+    auto Verb = [](const Access &A) { return changes(A) ? "writes" : "reads"; };
+    Evidence D = start(
+        Second,
+        agentOf(T, Second) + " " + Verb(Second) + " " + nameOf(Second, First) +
+            " while another thread's " + agentOf(T, First) + " still " +
+            Verb(First) +
+            " it on a stream that nothing orders with this one; synchronise "
+            "that stream before handing the pointer over, or wait for an "
+            "event");
+    D.noteAccess(First, Verb(First), "the memory");
+    D.noteLocks(First.When);
+    D.noteStream(First.When);
+    D.noteEvent(Second.When);
+    D.noteLocks(Second.When);
+    D.noteStream(Second.When);
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  /// A conflict within one thread is not this rule's, but is not safe either.
+  void checkOwnStreams(const Access &First, const Access &Second) {
+    Candidate C(Q);
+    if (First.When != Second.When &&
+        !Q.Index.Possible.doneBefore(First.When, Second.When) &&
+        (conflict(First, Second) & collide(First, Second)).isYes() &&
+        C.needs(Truth::maybe({DoubtKind::OwnStreams, placeOf(T.of(First).At)})))
+      C.confirm({First.When, Second.When});
+  }
+
+  void checkFree(const Access &Free, const Access &Use) {
+    const Event &Freed = T.of(Free);
+    auto MaybeIf = [&](bool Condition, DoubtKind Kind) {
+      return Condition ? Truth::maybe({Kind, placeOf(Freed.At)}) : false;
+    };
+    bool Afterwards = Q.Order.hostBefore(Free.When, Use.When);
+    Candidate C(Q);
+    if (Q.Order.doneBefore(Use.When, Free.When) ||
+        C.isExcusedBy(MaybeIf(Freed.On && Freed.On->Contended,
+                              DoubtKind::SharedOwnership)) ||
+        C.isExcusedBy(MaybeIf(Use.InStruct, DoubtKind::KernelAccess)) ||
+        C.isExcusedBy(Afterwards ? MaybeIf(!implies(T.of(Use).On, Freed.On),
+                                           DoubtKind::Conditional)
+                                 : areExclusive(Free, Use, !Freed.HostWaits)) ||
+        !C.confirm({Free.When, Use.When}) || std::exchange(ReportedFree, true))
+      return;
+    Evidence D = start(
+        Free,
+        nameOf(Free, Use) + " can be freed here " +
+            (Afterwards ? "before" : "while") + " another thread's " +
+            agentOf(T, Use) +
+            " uses it; wait for that thread first, or hold one lock over the "
+            "use and the free");
+    D.noteEvent(Free.When);
+    D.noteLocks(Free.When);
+    D.noteAccess(Use, "uses", "the memory");
+    D.noteLocks(Use.When);
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  /// A thread writes a buffer and reads it later, and another writes in
+  /// between.
+  void checkScratch(size_t Index) {
+    const Access &Read = *All[Index];
+    auto Feeds = [&](const Access *A) {
+      return Truth(threadOf(*A) == threadOf(Read)) & does(Read, Reads) &
+             does(*A, Overwrites) & collide(*A, Read);
+    };
+    auto Earlier = reverse(All.take_front(Index));
+    auto Found =
+        find_if(Earlier, [&](const Access *A) { return Q.accepts(Feeds(A)); });
+    if (Found == Earlier.end())
+      return;
+    const Access &Write = **Found;
+    // What was written before the other threads began is input, not scratch.
+    for (const Access *Rival : All) {
+      Candidate C(Q);
+      if (threadOf(*Rival) == threadOf(Write) ||
+          !Q.Order.concurrent(Rival->When, Write.When) ||
+          !C.needs(Feeds(&Write) & does(*Rival, Overwrites) &
+                   collide(*Rival, Write)) ||
+          Rival->Fingerprint == Write.Fingerprint ||
+          exposure(Q, C, Write, Read, *Rival) == Exposure::None ||
+          !C.confirm({Write.When, Read.When, Rival->When}) ||
+          std::exchange(ReportedUse, true))
+        continue;
+      Evidence D =
+          start(*Rival,
+                agentOf(T, *Rival) + " can overwrite " + nameOf(*Rival, Read) +
+                    " between another thread's write and read of it; give each "
+                    "thread its own buffer, or hold one lock over both");
+      D.noteEvent(Rival->When);
+      D.noteLocks(Rival->When);
+      D.noteAccess(Write, "writes", "the memory");
+      D.noteAccess(Read, "reads", "the memory");
+      D.noteLocks(Read.When);
+      Q.Out.Findings.add(std::move(D));
+    }
+  }
+
+  Evidence start(const Access &Culprit, const Twine &Message) const {
+    Evidence D(Q, Rule::ThreadSharedPointer, placeOf(T.of(Culprit).At),
+               Culprit.Text, Message);
+    D.note(placeOf(T.Events[Allocation].At), "the memory is allocated here");
+    return D;
+  }
+
+  Inquiry &Q;
+  const Trace &T;
+  const EventId Allocation;
+  AccessList All;
+  // An allocation's conflicts have one cause, so one of each kind is reported.
+  bool ReportedFree = false;
+  bool ReportedUse = false;
+};
+
+/// An unknown pointer may be one that another thread uses at the same time.
+void checkUnresolved(Inquiry &Q) {
+  const Trace &T = Q.T;
+  std::vector<std::vector<EventId>> Work(T.Threads.size());
+  for (auto [Id, E] : enumerate(T.Events))
+    if (E.Is == Event::Work || E.Is == Event::Free)
+      Work[E.Thread].push_back(Id);
+  for (const UnresolvedAccess &A : T.Unresolved) {
+    EventId Own = A.When.After;
+    // Of each other thread, the work just before and just after is enough.
+    auto Overlaps = [&](ArrayRef<EventId> Theirs) {
+      const EventId *Next = upper_bound(Theirs, Own);
+      return !Theirs.empty() &&
+             T.Events[Theirs.front()].Thread != A.When.Thread &&
+             ((Next != Theirs.begin() && !Q.Order.doneBefore(Next[-1], Own)) ||
+              (Next != Theirs.end() && !Q.Order.doneBefore(Own, *Next)));
+    };
+    if (!A.FromCaller && any_of(Work, Overlaps))
+      Q.doubt(A.When, A.Why);
+  }
+}
+
+class ThreadSharedPointerCheck final : public Check {
+public:
+  void onTrace(Inquiry &Q) const override {
+    // With a context for each thread, any sharing is a cross-context use.
+    if (Q.Model == ContextModel::PerThread)
+      return;
+    for (const auto &[Allocation, Accesses] : Q.Index.ByAllocation)
+      SharingSearch(Q, Allocation, Accesses).run();
+    if (Q.seeksDoubts() && Q.T.Threads.size() > 1)
+      checkUnresolved(Q);
+  }
+};
+
+} // namespace
+
+CUDA_TIDY_REGISTER_CHECK(ThreadSharedPointer)
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,101 @@
+//===- Roots.cpp - The functions that runs start from ---------------------===//
+
+#include "Analysis/Roots.h"
+#include "Domain/Value.h"
+#include <set>
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+namespace {
+
+/// The functions, each before those that it calls, as far as cycles allow.
+std::vector<const Routine *> callersFirst(const Program &P) {
+  std::vector<const Routine *> Order;
+  std::vector<bool> Seen(P.Routines.size());
+  SmallVector<std::pair<const Routine *, size_t>> Stack;
+  auto Enter = [&](const Routine &R) {
+    if (!Seen[R.Index] && R.hasCode())
+      Stack.emplace_back(&R, 0);
+    Seen[R.Index] = true;
+  };
+  for (const Routine &Root : P.Routines) {
+    Enter(Root);
+    while (!Stack.empty()) {
+      auto &[R, Next] = Stack.back();
+      if (Next < R->Callers.size())
+        Enter(*R->Callers[Next++]);
+      else
+        Order.push_back(Stack.pop_back_val().first);
+    }
+  }
+  return Order;
+}
+
+/// Whether a run from here can give a rule on threads or devices a finding.
+/// Streams alone matter only to symbols.
+bool mayInterleave(const Routine &R) {
+  return R.Facts.HostOnly && (R.Effects & CallsCuda) != 0 &&
+         ((R.Effects & (StartsThreads | ChangesDevice)) != 0 ||
+          ((R.Effects & UsesStreams) != 0 &&
+           (R.Effects & (NamesSymbol | Uploads)) != 0));
+}
+
+/// Whether a caller's run can show more than the function's own.
+bool takesOrGivesValues(const Routine &R) {
+  return R.Facts.NumParams != 0 || !R.Facts.HostOnly ||
+         any_of(R.Facts.Code, [&](const facts::Instr &I) {
+           return I.Kind == facts::Op::Result ||
+                  (I.Kind == facts::Op::Return &&
+                   R.Facts.operands(I)[0] != facts::NoReg);
+         });
+}
+
+} // namespace
+
+RoutineList symbolRoots(const Program &P, unsigned Depth) {
+  SetVector<const Routine *> Found;
+  for (const Routine &R : P.Routines)
+    if ((R.OwnEffects & NamesSymbol) != 0)
+      Found.insert(&R);
+  size_t Begin = 0;
+  for (unsigned Level = 0; Level < Depth && Begin < Found.size(); ++Level)
+    for (size_t End = Found.size(); Begin < End; ++Begin)
+      if (takesOrGivesValues(*Found[Begin]))
+        Found.insert(Found[Begin]->Callers.begin(),
+                     Found[Begin]->Callers.end());
+  return RoutineList(make_filter_range(
+      Found, [](const Routine *R) { return R->Facts.HostOnly; }));
+}
+
+std::vector<RoutineList> entryWaves(const Program &P) {
+  std::vector<RoutineList> Waves;
+  std::vector<size_t> WavesAbove(P.Routines.size());
+  for (const Routine *R : callersFirst(P)) {
+    size_t &Own = WavesAbove[R->Index];
+    for (const Routine *Caller : R->Callers)
+      Own = std::max(Own, WavesAbove[Caller->Index]);
+    if (!mayInterleave(*R))
+      continue;
+    Waves.resize(std::max(Waves.size(), Own + 1));
+    Waves[Own++].push_back(R);
+  }
+  return Waves;
+}
+
+uint64_t likeness(const Program &P, const Routine &R) {
+  std::set<std::tuple<std::string, unsigned, unsigned>> Places;
+  auto Add = [&](Place Where) {
+    Location L = P.locate(Where);
+    Places.emplace(L.File, L.Line, L.Column);
+  };
+  Add(R.where());
+  for (const Routine *Callee : R.Callees)
+    Add(Callee->where());
+  for (const facts::Instr &I : R.Facts.Code)
+    if (I.Kind == facts::Op::GlobalRef)
+      Add(R.Owner.Globals[I.Ref]->where());
+  return hashOf(R.Name, hash_combine_range(Places.begin(), Places.end()));
+}
+
+} // namespace cudatidy::analysis

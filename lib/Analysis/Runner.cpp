@@ -1,0 +1,123 @@
+//===- Runner.cpp - Runs the engine, and the checks on it -----------------===//
+
+#include "Analysis/Runner.h"
+#include "Trace/Printer.h"
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+namespace {
+
+/// A use starts as safe once it has run, unless only in generic iterations.
+VerdictSet verdictsOfVisits(const Trace &T) {
+  auto IsGeneric = [](const Visit &V) { return V.On && V.On->Generic; };
+  VerdictSet Verdicts;
+  for (const Visit &V : T.Visits)
+    if (!IsGeneric(V))
+      Verdicts.mark(
+          V.Where, {V.Lost ? UseVerdict::Undecided : UseVerdict::Safe, V.Lost});
+  for (const Visit &V : T.Visits)
+    if (IsGeneric(V) && (!V.On->Sampled || !Verdicts.Entries.contains(V.Where)))
+      Verdicts.markUndecided(V.Where,
+                             V.Lost.orElse({DoubtKind::LaterIterations}));
+  return Verdicts;
+}
+
+void keepReach(const Trace &T, Outcome &Out) {
+  Out.Entered.insert(T.Entered.begin(), T.Entered.end());
+  for (const Gap &G : T.Gaps) {
+    if ((G.Effects & CallsCuda) == 0)
+      continue;
+    if (G.Skipped)
+      Out.Skipped.insert({G.Skipped, G.Why});
+    else if (G.Why.Kind == DoubtKind::IndirectCall)
+      Out.UnknownCall = Out.UnknownCall.orElse(G.Why);
+  }
+  for (const Access &A : T.Accesses)
+    if (A.Symbol && A.By != Access::Kernel && (A.How & facts::Overwrites) != 0)
+      Out.Written.insert(A.Symbol);
+}
+
+} // namespace
+
+VerdictSet Runner::check(const Trace &T, StringRef Kind, Outcome &Out) const {
+  Out.Uploads.insert(T.Uploads.begin(), T.Uploads.end());
+  for (auto [In, Which] : T.Limits)
+    Out.Limits.push_back({In, Which});
+  keepReach(T, Out);
+  if (!Options.DumpTraces.empty() && Dumped.match(T.Root->Name)) {
+    raw_string_ostream OS(Out.Dump);
+    OS << "run from '" << T.Root->Name << "' " << Kind << '\n';
+    print(OS, T, P);
+  }
+
+  Out.Checked.Verdicts = verdictsOfVisits(T);
+  if (!T.Accesses.empty() || !T.Unresolved.empty()) {
+    TraceIndex Index(T, Limits.Streams);
+    for (Inquiry::Goal Seeks : {Inquiry::Findings, Inquiry::Doubts})
+      for (const Check *Rule : allChecks()) {
+        Inquiry Q(P, Index, Seeks, Options.Model, Limits, Out.Checked);
+        Rule->onTrace(Q);
+        if (Q.isExhausted() && !Q.seeksDoubts())
+          Out.Limits.push_back({T.Root, Limit::Comparisons});
+      }
+  }
+  return std::exchange(Out.Checked.Verdicts, VerdictSet());
+}
+
+Outcome Runner::runForValues(const Routine &Root) const {
+  Outcome Out;
+  CheckObserver Watch(Out.Checked.Findings);
+  Engine E(P, RunConfig::forValues(Limits), Watch);
+  const Trace &T = E.run(Root);
+  Out.Uploads = T.Uploads;
+  for (auto [In, Which] : T.Limits)
+    Out.Limits.push_back({In, Which, /*Unanalysed=*/Which == Limit::Length});
+  return Out;
+}
+
+Outcome Runner::runFrom(const Routine &Root, RunConfig Config) const {
+  Outcome Out;
+  CheckObserver Watch(Out.Checked.Findings);
+  VerdictSet Verdicts;
+  SmallVector<Value> Lengths;
+  {
+    Engine E(P, Config, Watch);
+    const Trace &T = E.run(Root);
+    Verdicts =
+        check(T, T.FromMain ? "as the program" : "with unknown callers", Out);
+    Out.Followed = T.Followed;
+    Lengths = to_vector(E.loopLengths().take_front(Limits.LoopLengths));
+  }
+
+  DenseSet<Place> SafeWithTwo;
+  for (const Value &Length : Lengths) {
+    Config.LengthTakenAsTwo = Length;
+    Engine E(P, Config, Watch);
+    for (const auto &[Use, Entry] :
+         check(E.run(Root), "again, with two iterations of a loop", Out)
+             .Entries) {
+      Verdicts.mark(Use, Entry);
+      if (Entry.Verdict == UseVerdict::Safe)
+        SafeWithTwo.insert(Use);
+    }
+  }
+  // The repeat is there to settle what the first run blurred.
+  for (Place Use : SafeWithTwo)
+    if (Verdicts.Entries[Use].Verdict == UseVerdict::Undecided)
+      Verdicts.Entries[Use] = {};
+  Out.Checked.Verdicts = std::move(Verdicts);
+  return Out;
+}
+
+Outcome Runner::runConcurrently(Engine::CallList First,
+                                Engine::CallList Second) const {
+  Outcome Out;
+  CheckObserver Watch(Out.Checked.Findings);
+  Engine E(P, RunConfig::forLibrary(Limits), Watch);
+  Out.Checked.Verdicts =
+      check(E.runConcurrently(First, Second), "on two threads", Out);
+  return Out;
+}
+
+} // namespace cudatidy::analysis

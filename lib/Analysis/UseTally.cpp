@@ -1,0 +1,117 @@
+//===- UseTally.cpp - The verdict on every use in the source --------------===//
+
+#include "Analysis/UseTally.h"
+#include "Summary/Uses.h"
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+
+/// Gives a reason to a function, and to all that it calls and that have none.
+static void spread(std::vector<Doubt> &Reasons, const Routine &From,
+                   const Doubt &Why) {
+  SmallVector<const Routine *> Work{&From};
+  while (!Work.empty()) {
+    const Routine *R = Work.pop_back_val();
+    if (Reasons[R->Index] || (R->Effects & CallsCuda) == 0)
+      continue;
+    Reasons[R->Index] = Why;
+    append_range(Work, R->Callees);
+  }
+}
+
+void UseTally::addRun(const Outcome &Run) {
+  for (const auto &[Use, Entry] : Run.Checked.Verdicts.Entries)
+    Verdicts.mark(Use, Entry);
+  Entered.insert(Run.Entered.begin(), Run.Entered.end());
+  for (const auto &[R, Why] : Run.Skipped)
+    addSkipped(*R, Why);
+  UnknownCall = UnknownCall.orElse(Run.UnknownCall);
+}
+
+void UseTally::addFaults(const VerdictSet &Found) {
+  for (const auto &[Use, Entry] : Found.Entries)
+    if (Entry.Verdict == UseVerdict::Faulty)
+      Verdicts.markFaulty(Use);
+}
+
+UseTally::Reasons UseTally::whySkipped() const {
+  Reasons Why(P.Routines.size());
+  for (const auto &[R, Refusal] : Skipped)
+    spread(Why, *R, Refusal);
+  return Why;
+}
+
+Doubt UseTally::whyNotCalled(const Routine &R) const {
+  if (R.AddressTaken || R.isLambda())
+    return UnknownCall.orElse({DoubtKind::Callback, R.where(), &R});
+  return {LibraryMode ? DoubtKind::NotAnEntryPoint : DoubtKind::NoCaller,
+          R.where(), &R};
+}
+
+UseTally::Reasons UseTally::whyUnreached() const {
+  Reasons Why(P.Routines.size());
+  for (const Routine &R : P.Routines)
+    if (wasEntered(R))
+      Why[R.Index] = {DoubtKind::PathNotTaken, 0, &R};
+  // The nearest function that did run explains its callees best.
+  for (const Routine &R : P.Routines)
+    if (wasEntered(R))
+      for (const Routine *Callee : R.Callees)
+        spread(Why, *Callee,
+               Callee->AddressTaken || Callee->isLambda()
+                   ? whyNotCalled(*Callee)
+                   : Doubt{DoubtKind::PathNotTaken, R.where(), &R});
+  for (const Variable &V : P.Variables)
+    spread(Why, *V.Owner.Functions[V.Facts.Initialiser],
+           {DoubtKind::StaticInitialiser, V.where()});
+  for (const Routine &R : P.Routines)
+    if (R.Callers.empty() && R.Original == &R)
+      spread(Why, R, whyNotCalled(R));
+  // What is left calls itself, or is a further copy of an inline function.
+  for (const Routine &R : P.Routines)
+    spread(Why, R, whyNotCalled(R));
+  return Why;
+}
+
+std::vector<CheckedUse> UseTally::finish() const {
+  struct Merged {
+    Location Where;
+    VerdictSet::Entry Entry;
+  };
+  // A template or a header gives one place in the source many in the facts.
+  std::map<std::tuple<std::string, unsigned, unsigned>, Merged> BySpot;
+  auto Add = [&](Place Use, const VerdictSet::Entry &Entry, bool OnlyIfNew) {
+    Location L = P.locate(Use);
+    auto [It, New] = BySpot.try_emplace({L.File, L.Line, L.Column}, L);
+    if (New || !OnlyIfNew)
+      It->second.Entry.merge(Entry);
+  };
+  auto AddAll = [&](const Reasons &Why, bool OnlyIfNew) {
+    for (const Routine &R : P.Routines)
+      if (Why[R.Index])
+        for (Place Use : usesIn(R))
+          Add(Use, {UseVerdict::Undecided, Why[R.Index]}, OnlyIfNew);
+  };
+
+  AddAll(whySkipped(), /*OnlyIfNew=*/false);
+  auto Visited = to_vector(make_first_range(Verdicts.Entries));
+  sort(Visited);
+  for (Place Use : Visited)
+    Add(Use, Verdicts.Entries.lookup(Use), /*OnlyIfNew=*/false);
+  AddAll(whyUnreached(), /*OnlyIfNew=*/true);
+
+  std::vector<CheckedUse> Uses;
+  for (const auto &[Where, Entry] : make_second_range(BySpot)) {
+    if (Where.File.empty())
+      continue;
+    CheckedUse &Use = Uses.emplace_back(Where, Entry.Verdict, Entry.Why.Kind);
+    if (Entry.Why)
+      Use.Cause = Entry.Why.Where == 0 ? Where : P.locate(Entry.Why.Where);
+    if (Entry.Why.About)
+      Use.Function = Entry.Why.About->Name;
+  }
+  return Uses;
+}
+
+} // namespace cudatidy::analysis

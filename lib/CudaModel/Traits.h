@@ -1,0 +1,74 @@
+//===- Traits.h - What a CUDA function's name tells -------------*- C++ -*-===//
+
+#ifndef CUDATIDY_CUDAMODEL_TRAITS_H
+#define CUDATIDY_CUDAMODEL_TRAITS_H
+
+#include "CudaModel/Api.h"
+#include <algorithm>
+
+namespace cudatidy::api {
+
+/// Whether the qualified name belongs to Thrust or CUB.
+constexpr bool isTemplateLibraryFunction(std::string_view Name) {
+  return Name.starts_with("thrust::") || Name.starts_with("cub::");
+}
+
+/// Whether a Thrust or CUB function only builds an iterator or a pointer.
+constexpr bool onlyWrapsPointers(std::string_view Name) {
+  return Name.find("::make_") != std::string_view::npos ||
+         Name.find("::operator") != std::string_view::npos ||
+         Name.ends_with("_cast");
+}
+
+/// Whether a library function takes its argument to be in device memory, as
+/// thrust::device_ptr and thrust::device_pointer_cast do.
+constexpr bool declaresDevicePointer(std::string_view Name) {
+  return Name.find("device_p") != std::string_view::npos;
+}
+
+/// Whether a function that isCudaFunction() belongs to the runtime API.
+constexpr bool isRuntimeFunction(std::string_view Name) {
+  return Name.starts_with("cuda");
+}
+
+/// Whether a CUDA function without a row may give a device pointer.
+constexpr bool mayAllocate(std::string_view Name) {
+  return std::ranges::any_of(
+      std::array{"alloc", "Alloc", "Map", "Pointer", "Open"},
+      [&](const char *Word) {
+        return Name.find(Word) != std::string_view::npos;
+      });
+}
+
+/// Whether the count of a copy or memset is only that of its first row.
+constexpr bool countsOneRow(const Function &Row) {
+  return Row.Name.find("2D") != std::string_view::npos;
+}
+
+/// Whether an allocator stores the pitch through a further argument.
+constexpr bool storesPitch(const Function &Row) {
+  return Row.Name.ends_with("Pitch");
+}
+
+/// Whether an allocator's result is a struct that begins with the pointer.
+constexpr bool storesPitchedPointer(const Function &Row) {
+  return Row.Name.ends_with("3D");
+}
+
+/// Whether a call that counts as a wait only asks if the work is done.
+constexpr bool onlyQueries(const Function &Row) {
+  return Row.Name.ends_with("Query");
+}
+
+/// Whether a call is a copy, memset, launch or free: a use of device memory.
+constexpr bool isUse(const Function &Row) {
+  using enum Action;
+  return Row.Does == Copy || Row.Does == CopyToSymbol ||
+         Row.Does == CopyFromSymbol || Row.Does == Set || Row.Does == Free ||
+         Row.Does == Launch || Row.Does == LaunchGraph ||
+         Row.Does == BindTexture;
+}
+
+} // namespace cudatidy::api
+
+#endif // CUDATIDY_CUDAMODEL_TRAITS_H

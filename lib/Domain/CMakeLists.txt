@@ -1,0 +1,5 @@
+add_library(CudaTidyDomain STATIC
+  Contents.cpp
+  Path.cpp
+  Value.cpp)
+target_link_libraries(CudaTidyDomain PUBLIC CudaTidyFacts)

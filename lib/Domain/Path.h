@@ -1,0 +1,47 @@
+//===- Path.h - The branches that led somewhere -----------------*- C++ -*-===//
+
+#ifndef CUDATIDY_DOMAIN_PATH_H
+#define CUDATIDY_DOMAIN_PATH_H
+
+#include "Domain/Value.h"
+
+namespace cudatidy::analysis {
+
+/// The outcome of one undecided test, and those before it. Null is the empty
+/// path. Paths form a tree, and are never changed.
+struct Path {
+  const Path *Before = nullptr;
+  unsigned Length = 1;
+  uint64_t Condition = 0;
+  bool Holds = false;
+  /// It leads into a generic iteration or thread. What happens there may excuse
+  /// other code, but is no evidence of a fault.
+  bool Generic = false;
+  /// At least two such iterations or threads were run one by one before it.
+  bool Sampled = false;
+  /// It depends on a test such as "was this the last owner?".
+  bool Contended = false;
+  /// It takes a loop of unknown length to run more than once.
+  bool Repeats = false;
+};
+
+/// The step that assumes an outcome of a value's test against zero.
+Path assume(const Path *Before, const Value &Test, bool Holds);
+/// The step into a generic iteration or thread. Token is a new unknown value.
+Path genericStep(const Path *Before, const Value &Token, bool Sampled);
+/// Whether the value is not zero, if that is known on the path.
+std::optional<bool> decide(const Path *On, const Value &V);
+const Path *commonStart(const Path *A, const Path *B);
+/// Whether one run can take both.
+bool areCompatible(const Path *A, const Path *B);
+/// Whether each outcome on Wanted is also on A or on B, so that a run which
+/// takes those two takes Wanted as well.
+bool isEntailed(const Path *Wanted, const Path *A, const Path *B = nullptr);
+/// Whether a run that takes Later has taken Earlier.
+inline bool implies(const Path *Later, const Path *Earlier) {
+  return commonStart(Later, Earlier) == Earlier;
+}
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_DOMAIN_PATH_H

@@ -1,0 +1,221 @@
+//===- Value.cpp - Arithmetic on what is known ----------------------------===//
+
+#include "Domain/Value.h"
+#include "llvm/Support/MathExtras.h"
+
+using cudatidy::facts::BinaryOp;
+
+namespace cudatidy::analysis {
+namespace {
+
+std::optional<int64_t> fold(BinaryOp Op, int64_t Left, int64_t Right) {
+  auto A = static_cast<uint64_t>(Left);
+  auto B = static_cast<uint64_t>(Right);
+  switch (Op) {
+  case BinaryOp::Add:
+    return A + B;
+  case BinaryOp::Sub:
+    return A - B;
+  case BinaryOp::Mul:
+    return A * B;
+  case BinaryOp::Div:
+  case BinaryOp::Rem:
+    if (Right == 0 || Left == INT64_MIN)
+      return std::nullopt;
+    return Op == BinaryOp::Div ? Left / Right : Left % Right;
+  case BinaryOp::Shl:
+  case BinaryOp::Shr:
+    if (B >= 64)
+      return std::nullopt;
+    return Op == BinaryOp::Shl ? static_cast<int64_t>(A << B) : Left >> B;
+  case BinaryOp::And:
+    return A & B;
+  case BinaryOp::Or:
+    return A | B;
+  case BinaryOp::Xor:
+    return A ^ B;
+  case BinaryOp::Equal:
+    return A == B;
+  case BinaryOp::NotEqual:
+    return A != B;
+  case BinaryOp::Less:
+    return Left < Right;
+  case BinaryOp::LessEqual:
+    return Left <= Right;
+  case BinaryOp::UnsignedLess:
+    return A < B;
+  case BinaryOp::UnsignedLessEqual:
+    return A <= B;
+  }
+  return std::nullopt;
+}
+
+int64_t wrapped(BinaryOp Op, int64_t Left, int64_t Right) {
+  return fold(Op, Left, Right).value_or(0);
+}
+
+Value opaque(BinaryOp Op, const Value &Left, const Value &Right) {
+  return Value::unknown(hashOf(Op, Left.hash(), Right.hash()),
+                        Left.inherited() | Right.inherited());
+}
+
+/// The same number in a form to which a constant can be added.
+Value linear(const Value &V) {
+  return V.Is == Value::Integer || V.Is == Value::Pointer ||
+                 (V.Is == Value::Unknown && !V.has(Value::Boolean))
+             ? V
+             : Value::unknown(V.hash(), V.inherited());
+}
+
+Value add(Value Left, Value Right) {
+  if (Right.Is == Value::Pointer || Left.Is == Value::Integer)
+    std::swap(Left, Right);
+  if (Right.isInteger(0))
+    return Left;
+  if (Right.Is == Value::Pointer && Left.Is == Value::Pointer)
+    return opaque(BinaryOp::Add, Left, Right);
+  if (Right.Is == Value::Pointer)
+    std::swap(Left, Right);
+  Value Sum = linear(Left);
+  Right = linear(Right);
+  Sum.Offset = wrapped(BinaryOp::Add, Sum.Offset, Right.Offset);
+  Sum.Traits = (Sum.Traits & ~Value::NonZero) | Right.inherited();
+  if (Right.Name != 0)
+    Sum.Name = Sum.Name == 0 ? Right.Name : hashOf(Sum.Name + Right.Name);
+  if (Sum.Span != 0)
+    Sum.Span = Right.Offset > INT32_MIN && Right.Offset < Sum.Span
+                   ? Sum.Span - Right.Offset
+                   : 0;
+  return Sum;
+}
+
+Value scale(const Value &V, int64_t Factor) {
+  if (Factor == 0 || Factor == 1)
+    return Factor == 0 ? Value::integer(0) : V;
+  Value Term = V.Is == Value::Pointer ? Value::unknown(V.hash()) : linear(V);
+  Value Product = Value::unknown(hashOf(Term.Name, Factor), V.inherited());
+  Product.Offset = wrapped(BinaryOp::Mul, Term.Offset, Factor);
+  return Product;
+}
+
+Value negate(Value Test) {
+  if (Test.Is == Value::Integer)
+    return Value::integer(Test.Offset == 0);
+  Test.Traits ^= Value::Negated;
+  return Test;
+}
+
+bool isCertainAddress(const Value &V) {
+  return V.isReference() && !V.has(Value::MaybeNull | Value::Assumed);
+}
+
+Value notEqual(const Value &Left, const Value &Right) {
+  if (Left.isInteger(0) && Right.Is != Value::Integer)
+    return notEqual(Right, Value::integer(0));
+  if (Left.hasBaseOf(Right))
+    return Value::integer(Left.Offset != Right.Offset);
+  uint16_t Traits = Value::Boolean | Left.inherited() | Right.inherited();
+  if (Right.isInteger(0)) {
+    if (isCertainAddress(Left) || Left.has(Value::NonZero))
+      return Value::integer(1);
+    return Left.has(Value::Boolean) ? Left
+                                    : Value::unknown(Left.hash(), Traits);
+  }
+  // A small number, such as cudaStreamPerThread, is no object's address.
+  if ((isCertainAddress(Left) || Left.Is == Value::Integer) &&
+      (isCertainAddress(Right) || Right.Is == Value::Integer) &&
+      Left.Is != Value::Choice && Right.Is != Value::Choice &&
+      Left.Ref != Right.Ref)
+    return Value::integer(1);
+  return Value::unknown(hashOf(Left.hash() + Right.hash()), Traits);
+}
+
+Value less(BinaryOp Op, const Value &Left, const Value &Right) {
+  if (Left.hasBaseOf(Right))
+    return Value::integer(Left.Offset < Right.Offset);
+  if (Op == BinaryOp::UnsignedLess && Right.isInteger(0))
+    return Value::integer(0);
+  // A count is never negative, so this agrees with tests of it against zero.
+  if (Op == BinaryOp::UnsignedLess && Left.isInteger(0))
+    return notEqual(Right, Value::integer(0));
+  Value Test = opaque(Op, Left, Right);
+  Test.Traits = (Test.Traits & ~Value::Contended) | Value::Boolean;
+  return Test;
+}
+
+Value evaluate(BinaryOp Op, const Value &Left, const Value &Right) {
+  if (Left.Is == Value::Integer && Right.Is == Value::Integer) {
+    std::optional<int64_t> Result = fold(Op, Left.Offset, Right.Offset);
+    return Result ? Value::integer(*Result) : opaque(Op, Left, Right);
+  }
+  switch (Op) {
+  case BinaryOp::Add:
+    return add(Left, Right);
+  case BinaryOp::Sub:
+    if (Left.hasBaseOf(Right))
+      return Value::integer(wrapped(Op, Left.Offset, Right.Offset));
+    if (Right.Is == Value::Integer)
+      return add(Left, Value::integer(wrapped(Op, 0, Right.Offset)));
+    break;
+  case BinaryOp::Mul:
+    if (Left.Is == Value::Integer)
+      return scale(Right, Left.Offset);
+    if (Right.Is == Value::Integer)
+      return scale(Left, Right.Offset);
+    break;
+  case BinaryOp::And:
+    if (Right.isInteger(0))
+      return Right;
+    [[fallthrough]];
+  case BinaryOp::Div:
+  case BinaryOp::Rem:
+  case BinaryOp::Shl:
+  case BinaryOp::Shr:
+    if (Left.isInteger(0))
+      return Left;
+    break;
+  case BinaryOp::Equal:
+    return negate(notEqual(Left, Right));
+  case BinaryOp::NotEqual:
+    return notEqual(Left, Right);
+  case BinaryOp::Less:
+  case BinaryOp::UnsignedLess:
+    return less(Op, Left, Right);
+  case BinaryOp::LessEqual:
+  case BinaryOp::UnsignedLessEqual: {
+    const Value &Larger = Right;
+    const Value &Smaller = Left;
+    return negate(less(Op == BinaryOp::LessEqual ? BinaryOp::Less
+                                                 : BinaryOp::UnsignedLess,
+                       Larger, Smaller));
+  }
+  default:
+    break;
+  }
+  return opaque(Op, Left, Right);
+}
+
+} // namespace
+
+uint64_t Value::hash() const {
+  if (Is == Unknown && Offset == 0 && !has(Negated))
+    return Name;
+  return hashOf(Is, Ref, Offset, Name, has(Negated));
+}
+
+Value compute(BinaryOp Op, const Value &Left, const Value &Right) {
+  return evaluate(Op, Left, Right).derivedFrom(Left).derivedFrom(Right);
+}
+
+Value truncate(const Value &V, unsigned Bits, bool Signed) {
+  if (V.Is != Value::Integer || Bits == 0 || Bits >= 64)
+    return V;
+  auto Raw = static_cast<uint64_t>(V.Offset);
+  return Value::integer(Signed
+                            ? llvm::SignExtend64(Raw, Bits)
+                            : static_cast<int64_t>(
+                                  Raw & llvm::maskTrailingOnes<uint64_t>(Bits)))
+      .derivedFrom(V);
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,67 @@
+//===- Bounds.h - How far the analysis goes ---------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_BOUNDS_H
+#define CUDATIDY_ENGINE_BOUNDS_H
+
+#include <cstdint>
+
+namespace cudatidy::analysis {
+
+/// Every bound of the analysis. docs/architecture.md explains each.
+struct Bounds {
+  /// Effort multiplies them all.
+  explicit Bounds(unsigned Effort = 1) : Effort(Effort) {}
+
+  uint64_t Effort;
+  /// Instructions in a run that interleaves threads, streams or devices, and in
+  /// any other.
+  uint64_t StepsInterleaved = 2'000'000 * Effort;
+  uint64_t Steps = 200'000 * Effort;
+  /// Further instructions in which to finish the functions that are open.
+  uint64_t StepsToFinish = 4'000'000 * Effort;
+  /// Instructions in a call that can do nothing but compute.
+  uint64_t StepsToCompute = 3'000 * Effort;
+  /// The same for one that locks, starts threads or calls through pointers, but
+  /// uses no CUDA by name. What it runs that does use CUDA is not counted.
+  uint64_t StepsToDispatch = 12'000 * Effort;
+  /// Instructions in a loop before the rest of it is taken as one iteration.
+  uint64_t StepsInLoop = 30'000 * Effort;
+
+  /// Iterations that are run one by one, if the loop's test is known. Each
+  /// enclosing loop halves it, down to NestedIterations.
+  uint64_t Iterations = 32 * Effort;
+  uint64_t NestedIterations = 3 * Effort;
+  /// The same if the test is not known.
+  uint64_t UndecidedIterations = 2 * Effort;
+
+  uint64_t Events = 10'000 * Effort;
+  uint64_t Threads = 64 * Effort;
+  /// The members of an OpenMP team that are run one by one.
+  uint64_t TeamMembers = 4 * Effort;
+  uint64_t Streams = 256 * Effort;
+  /// Calls and blocks that are open at once.
+  uint64_t Nesting = 600 * Effort;
+  /// The calls of one function that are open at once.
+  uint64_t Recursion = 2 * Effort;
+  /// The values that a pointer may have before it counts as unknown.
+  uint64_t Alternatives = 4 * Effort;
+  /// The values that one object holds before they are forgotten.
+  uint64_t Cells = 1024 * Effort;
+  /// The functions that are searched for the globals that a skipped call
+  /// writes.
+  uint64_t SearchedFunctions = 64 * Effort;
+  /// The parts of one symbol that are told apart in a kernel, or before a read.
+  uint64_t SymbolParts = 8 * Effort;
+  /// How many callers up a value rule looks for the source of an argument.
+  uint64_t WrapperDepth = 4 * Effort;
+  /// The loops of unknown length that each get a run with two iterations.
+  uint64_t LoopLengths = 2 * Effort;
+  /// The like instantiations of one template that get runs of their own.
+  uint64_t Instantiations = 4 * Effort;
+  /// The pairs of accesses that a rule compares in one trace.
+  uint64_t Comparisons = 20'000'000 * Effort;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_BOUNDS_H

@@ -1,0 +1,26 @@
+add_library(CudaTidyEngine STATIC
+  Branches.cpp
+  Budget.cpp
+  CallPolicy.cpp
+  Calls.cpp
+  Contexts.cpp
+  CudaCall.cpp
+  CudaState.cpp
+  DeviceMemory.cpp
+  Engine.cpp
+  Globals.cpp
+  Heap.cpp
+  Interpreter.cpp
+  Launcher.cpp
+  LoopRunner.cpp
+  Recorder.cpp
+  Scheduler.cpp
+  Streams.cpp
+  SyncModel.cpp
+  ThreadModel.cpp)
+target_link_libraries(CudaTidyEngine PUBLIC CudaTidyTrace CudaTidySummary)
+
+# Linked statically, so that the programs need no Boost where they run.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.71 REQUIRED CONFIG COMPONENTS context)
+target_link_libraries(CudaTidyEngine PRIVATE Boost::context)

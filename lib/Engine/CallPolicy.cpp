@@ -1,0 +1,145 @@
+//===- CallPolicy.cpp - Which calls are followed --------------------------===//
+
+#include "Engine/CallPolicy.h"
+#include "CudaModel/Traits.h"
+#include "Link/NameHints.h"
+
+namespace cudatidy::analysis {
+
+bool CallPolicy::mayCarrySymbol(const Routine &R, const CallSite &Site) const {
+  auto IsStandIn = [&](const Value &V) {
+    const Object *Target = Mem.objectOf(Mem.alternatives(V).front());
+    return Target && Target->Is == Object::StandIn;
+  };
+  bool Carries = any_of(Site.Args, IsStandIn);
+  for (const Value &Argument : Site.Args)
+    if (Argument.Is == Value::Pointer)
+      Mem.contents(Argument.Ref)
+          .forEachValue(Argument, ToTheEnd,
+                        [&](const Value &V) { Carries |= IsStandIn(V); });
+  // A function further down than this has a run of its own.
+  unsigned Depth = 0;
+  for (const Step *At = Site.At; At; At = At->Caller)
+    ++Depth;
+  return Carries || ((R.Effects & NamesSymbol) != 0 &&
+                     Depth <= Run.Config.Limits.WrapperDepth);
+}
+
+std::optional<uint64_t> CallPolicy::allowance(const Routine &R,
+                                              const CallSite &Site) const {
+  const Bounds &Limits = Run.Config.Limits;
+  if (Run.Config.FollowsOnlySymbols)
+    return mayCarrySymbol(R, Site) ? std::nullopt
+                                   : std::optional(Limits.StepsToCompute);
+  if ((R.Effects & (CallsCuda | NamesSymbol)) != 0)
+    return std::nullopt;
+  return ((R.Effects & ~CallsIndirectly) | R.PointerEffects) != 0
+             ? Limits.StepsToDispatch
+             : Limits.StepsToCompute;
+}
+
+void CallPolicy::assume(uint16_t Effects, const Step *At,
+                        const Routine *Skipped, const Doubt &Why) {
+  if (!Run.isTraced())
+    return;
+  Out.gap(At,
+          Effects & (CallsCuda | NamesSymbol | ChangesDevice | StartsThreads),
+          Skipped, Why);
+  if ((Effects & (OrdersThreads | StartsThreads)) != 0)
+    Sync.waitForAllOthers(Why);
+  if ((Effects & (Uploads | WritesByAddress | WaitsForDevice | EnablesPeer)) !=
+      0)
+    Out.record({.Is = Event::Unseen,
+                .Effects = Effects,
+                .Skipped = Skipped,
+                .At = At,
+                .Assumed = Why});
+  if ((Effects & ChangesDevice) != 0)
+    Run.Now.Current = Devices.lost(Why);
+}
+
+Value CallPolicy::resultOf(llvm::StringRef Name, const CallSite &Site,
+                           bool ReadsPointees) {
+  uint64_t Hash = hashOf(Name);
+  for (const Value &Argument : Site.Args)
+    if (Argument.Is != Value::Pointer)
+      Hash = hashOf(Hash, Run.Values.defined(Argument).hash());
+    else if (ReadsPointees)
+      Hash = hashOf(Hash, Mem.fingerprint(Argument, {}));
+  return Site.Args.empty() ? Run.Values.fresh() : Value::unknown(Hash);
+}
+
+void CallPolicy::clobberArguments(const Routine *R, const CallSite &Site,
+                                  const Value &Result, unsigned Depth) {
+  for (auto [Index, Argument] : llvm::enumerate(Site.Args))
+    if ((Argument.Is == Value::Pointer || Argument.Is == Value::Choice ||
+         (Argument.Is == Value::Unknown && R)) &&
+        (!R || Index >= 64 || ((R->Facts.WritableParams >> Index) & 1) != 0))
+      Mem.clobber(
+          Argument,
+          Value::unknown(hashOf(Result.Name, Index)).derivedFrom(Result),
+          Depth);
+  if (Site.Into.Is != Value::Undefined)
+    Mem.fill(Site.Into, {}, Result);
+}
+
+Value CallPolicy::skip(const Routine &R, const CallSite &Site,
+                       const Doubt &Why) {
+  bool OnlyComputes = R.Effects == 0 && R.Writes.empty();
+  Value Result = (OnlyComputes ? resultOf(R.Name, Site, /*ReadsPointees=*/true)
+                               : Run.Values.fresh())
+                     .lostTo(Run.Values.number(Why));
+  clobberArguments(&R, Site, Result, 2);
+  Statics.forget(&R, Why);
+  assume(R.Effects | (Run.Config.UnseenCodeIsForeign ? 0 : R.PointerEffects),
+         Site.At, &R, Why);
+  return Result;
+}
+
+Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
+  bool IsCuda = api::isCudaFunction(R.Name);
+  bool IsLibrary =
+      api::isLibraryFunction(R.Name) || api::isTemplateLibraryFunction(R.Name);
+  bool Foreign = R.Foreign || IsCuda || IsLibrary;
+  Doubt Why{R.Ambiguous ? DoubtKind::AmbiguousCall : DoubtKind::UnseenCall,
+            placeOf(Site.At), &R};
+  if (Foreign)
+    Why.Kind = DoubtKind::LibraryCall;
+  if (IsLibrary)
+    Kernels.callLibrary(R, Site.Args, Site.At);
+
+  Value Result = (Foreign ? resultOf(R.Name, Site, /*ReadsPointees=*/!IsCuda)
+                          : Run.Values.fresh())
+                     .lostTo(Run.Values.number(Why));
+  clobberArguments(&R, Site, Result, IsCuda || IsLibrary ? 1 : 2);
+  if (IsLibrary || (IsCuda && api::mayAllocate(R.Name)))
+    Out.gap(Site.At, CallsCuda, nullptr, Why);
+  if (Foreign || Run.Config.UnseenCodeIsForeign || R.Facts.OnlyReports) {
+    assume(effectsSuggestedBy(R.Name), Site.At, nullptr, Why);
+  } else {
+    Statics.forget(nullptr, Why);
+    Out.gap(Site.At, CallsCuda, nullptr, Why);
+    assume(Anything, Site.At, nullptr, Why);
+  }
+
+  if (IsCuda && api::isRuntimeFunction(R.Name))
+    Devices.bind();
+  bool Succeeds = (IsCuda || api::isLibraryFunction(R.Name)) &&
+                  !Run.Config.ExploresErrorPaths;
+  return Succeeds ? Value::integer(0) : Result;
+}
+
+Value CallPolicy::callUnknown(const CallSite &Site) {
+  Doubt Why{DoubtKind::IndirectCall, placeOf(Site.At)};
+  Value Result = Run.Values.fresh(Why);
+  clobberArguments(nullptr, Site, Result, 2);
+  uint16_t Effects = Run.P.effectsOfPointer(Site.Args.size());
+  Out.gap(Site.At, Effects & (CallsCuda | NamesSymbol), nullptr, Why);
+  if (!Run.Config.UnseenCodeIsForeign) {
+    Statics.forget(nullptr, Why);
+    assume(Effects, Site.At, nullptr, Why);
+  }
+  return Result;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,66 @@
+//===- CallPolicy.h - Which calls are followed ------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_CALLPOLICY_H
+#define CUDATIDY_ENGINE_CALLPOLICY_H
+
+#include "Engine/CudaState.h"
+#include "Engine/Globals.h"
+
+namespace cudatidy::analysis {
+
+struct CallSite {
+  llvm::SmallVector<Value, 6> Args;
+  /// Where a returned class object goes.
+  Value Into;
+  const Step *At = nullptr;
+  const Module &From;
+  /// An index into the unit's Calls.
+  uint32_t Text = 0;
+  bool Virtual = false;
+};
+
+/// Decides how far a call is followed, and assumes what one does that is not.
+/// An assumption only ever silences a rule, and always leaves a doubt.
+class CallPolicy {
+public:
+  CallPolicy(RunState &Run, Heap &Mem, Globals &Statics, Recorder &Out,
+             SyncModel &Sync, Contexts &Devices, Launcher &Kernels)
+      : Run(Run), Mem(Mem), Statics(Statics), Out(Out), Sync(Sync),
+        Devices(Devices), Kernels(Kernels) {}
+
+  /// The steps that a call may take, or nothing if it is followed to its end.
+  std::optional<uint64_t> allowance(const Routine &R,
+                                    const CallSite &Site) const;
+
+  /// Stands in for a function with a body, by its summary.
+  Value skip(const Routine &R, const CallSite &Site, const Doubt &Why);
+  /// Stands in for a function with no body.
+  Value callUndefined(const Routine &R, const CallSite &Site);
+  /// Stands in for a call through an unknown pointer.
+  Value callUnknown(const CallSite &Site);
+
+  /// Applies a set of Effect, for code that is not followed.
+  void assume(uint16_t Effects, const Step *At, const Routine *Skipped,
+              const Doubt &Why);
+
+private:
+  bool mayCarrySymbol(const Routine &R, const CallSite &Site) const;
+  /// The result of a call that depends on its arguments alone.
+  Value resultOf(llvm::StringRef Name, const CallSite &Site,
+                 bool ReadsPointees);
+  /// Forgets what the callee may write through its arguments, and its result.
+  void clobberArguments(const Routine *R, const CallSite &Site,
+                        const Value &Result, unsigned Depth);
+
+  RunState &Run;
+  Heap &Mem;
+  Globals &Statics;
+  Recorder &Out;
+  SyncModel &Sync;
+  Contexts &Devices;
+  Launcher &Kernels;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_CALLPOLICY_H

@@ -1,0 +1,131 @@
+//===- Calls.cpp - Finds and enters the target of a call ------------------===//
+
+#include "Engine/Calls.h"
+
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+
+static bool isSameMethod(const Routine &A, const Routine &B) {
+  return A.Original == B.Original ||
+         (A.Facts.LinkName != 0 &&
+          A.Owner.string(A.Facts.LinkName) == B.Owner.string(B.Facts.LinkName));
+}
+
+Value Calls::makeClosure(const Routine &R, Reg Body,
+                         const std::vector<Value> &Regs) {
+  M.Cost.spend(Regs.size() / 16);
+  Closures.push_back({&R, Body, Regs});
+  return {.Is = Value::Closure,
+          .Ref = static_cast<uint32_t>(Closures.size() - 1)};
+}
+
+Value Calls::classMarker(const Module &Unit, uint32_t Class, int64_t Offset) {
+  Classes.emplace_back(&Unit, Class);
+  return {.Is = Value::Class,
+          .Ref = static_cast<uint32_t>(Classes.size() - 1),
+          .Offset = Offset};
+}
+
+Value Calls::call(const Value &Callee, CallSite Site) {
+  // A task that another thread queued runs after that.
+  M.Sync.actOn(Callee);
+  switch (Callee.Is) {
+  case Value::Function:
+    if (Site.Virtual && !Site.Args.empty())
+      return dispatch(M.Run.P.Routines[Callee.Ref], std::move(Site));
+    return callRoutine(M.Run.P.Routines[Callee.Ref], Site);
+  case Value::Closure: {
+    const Closure &C = Closures[Callee.Ref];
+    if (M.Cost.isTooDeep() || M.Cost.isOverdrawn())
+      return M.Policy.skip(
+          *C.Code, Site,
+          M.Cost.exhaustion().orElse(
+              {DoubtKind::DepthLimit, placeOf(Site.At), C.Code}));
+    return RunBlock(*C.Code, C.Body, C.Regs, Site);
+  }
+  case Value::Choice:
+    // The table had more entries than the choice holds.
+    if (Callee.From.Lost != 0)
+      M.Out.gap(Site.At, M.Run.P.effectsOfPointer(Site.Args.size()), nullptr,
+                {DoubtKind::IndirectCall, placeOf(Site.At)});
+    return callEach(M.Mem.alternatives(Callee), Callee, Site);
+  default:
+    return M.Policy.callUnknown(Site);
+  }
+}
+
+Value Calls::callEach(llvm::ArrayRef<Value> Callees, const Value &Choice,
+                      const CallSite &Site) {
+  auto First = [&] { return call(Callees.front(), Site); };
+  if (Callees.size() == 1)
+    return First();
+  size_t Index = M.Mem.alternatives(Choice).size() - Callees.size();
+  return M.Paths.fork(Value::unknown(hashOf(Choice.Name, Index)), First, [&] {
+    return callEach(Callees.drop_front(), Choice, Site);
+  });
+}
+
+Value Calls::dispatch(const Routine &Method, CallSite Site) {
+  Site.Virtual = false;
+  Value Marker = M.Mem.load(Site.Args[0], Word);
+  if (Marker.Is == Value::Class) {
+    auto [Unit, Index] = Classes[Marker.Ref];
+    for (const Override &O : Unit->Facts.Classes[Index].Overrides) {
+      if (!isSameMethod(*Unit->Functions[O.Method], Method))
+        continue;
+      Site.Args[0] =
+          M.Mem.offset(Site.Args[0], Value::integer(O.Offset - Marker.Offset));
+      Site.Args[0].Span = 0;
+      return callRoutine(*Unit->Functions[O.By], Site);
+    }
+  }
+  if (Marker.Is == Value::Class || Method.Overriders.empty())
+    return callRoutine(Method, Site);
+
+  // The object may be of any class that the program constructs.
+  Value Any;
+  uint16_t Effects = 0;
+  for (const Routine *Overrider : Method.Overriders)
+    if (Overrider->hasCode()) {
+      Any = M.Mem.join(Any, functionValue(*Overrider), Marker.hash());
+      Effects |= Overrider->Effects | Overrider->PointerEffects;
+    }
+  if (Any.Is == Value::Unknown) {
+    Doubt Why{DoubtKind::IndirectCall, placeOf(Site.At)};
+    for (const Routine *Overrider : Method.Overriders)
+      M.Out.gap(Site.At, Overrider->Effects & (CallsCuda | NamesSymbol),
+                Overrider, Why);
+    if (!M.Run.Config.UnseenCodeIsForeign)
+      M.Policy.assume(Effects, Site.At, nullptr, Why);
+  }
+  return call(Any, std::move(Site));
+}
+
+Value Calls::callRoutine(const Routine &R, const CallSite &Site) {
+  if (R.Api) {
+    const CallText &Text = Site.From.Facts.Calls[Site.Text];
+    return M.Cuda.call({R.Api.Callee, R.Api.Callee->Name, Site.Args, Text,
+                        Site.From, Site.At,
+                        R.Api.PerThreadStream || Text.PerThreadStream});
+  }
+  if (!R.hasCode())
+    return M.Policy.callUndefined(R, Site);
+
+  std::optional<uint64_t> Allowance = M.Policy.allowance(R, Site);
+  if (Doubt Refused = M.Cost.refuseCall(R, Site.At, Allowance)) {
+    if (Refused.Kind == DoubtKind::DepthLimit &&
+        (R.Effects & (NamesSymbol | CallsCuda)) != 0)
+      M.Run.Log.Limits.insert(
+          {&R, M.Cost.isTooDeep() ? Limit::Nesting : Limit::Recursion});
+    return M.Policy.skip(R, Site, Refused);
+  }
+  Value Result;
+  M.Cost.follow(Allowance, [&] { Result = RunBlock(R, 0, {}, Site); });
+  // One that the run was inside when it reached a bound needs a run of its own.
+  if (!M.Cost.isExhausted())
+    M.Run.Log.Followed.insert(R.Original);
+  return Result;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,52 @@
+//===- Calls.h - Finds and enters the target of a call ----------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_CALLS_H
+#define CUDATIDY_ENGINE_CALLS_H
+
+#include "Engine/Parts.h"
+
+namespace cudatidy::analysis {
+
+/// Direct, virtual and indirect calls, and closures.
+class Calls {
+public:
+  /// Runs a block of a function in a new frame, which starts with these
+  /// registers.
+  using Enter = std::function<Value(const Routine &, facts::Reg Block,
+                                    std::vector<Value> Regs, const CallSite &)>;
+
+  Calls(Parts &M, Enter Run) : M(M), RunBlock(std::move(Run)) {}
+
+  Value call(const Value &Callee, CallSite Site);
+  Value callRoutine(const Routine &R, const CallSite &Site);
+
+  /// A callable that runs a block with a copy of its frame's registers.
+  Value makeClosure(const Routine &R, facts::Reg Body,
+                    const std::vector<Value> &Regs);
+  /// What an object of this class holds in the place of its virtual table.
+  Value classMarker(const Module &Unit, uint32_t Class, int64_t Offset);
+
+private:
+  struct Closure {
+    const Routine *Code;
+    facts::Reg Body;
+    std::vector<Value> Regs;
+  };
+
+  Value callEach(llvm::ArrayRef<Value> Callees, const Value &Choice,
+                 const CallSite &Site);
+  Value dispatch(const Routine &Method, CallSite Site);
+
+  Parts &M;
+  Enter RunBlock;
+  std::deque<Closure> Closures;
+  std::vector<std::pair<const Module *, uint32_t>> Classes;
+};
+
+inline Value functionValue(const Routine &R) {
+  return {.Is = Value::Function, .Ref = R.Index};
+}
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_CALLS_H

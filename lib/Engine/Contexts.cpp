@@ -1,0 +1,236 @@
+//===- Contexts.cpp - The current device and context ----------------------===//
+
+#include "Engine/Contexts.h"
+#include "Trace/Compare.h"
+
+using cudatidy::api::Action;
+using cudatidy::api::Role;
+
+namespace cudatidy::analysis {
+
+static Value callersDevice() {
+  return Value::unknown(hashOf(Context::Inherited));
+}
+
+const Context *Contexts::callers() {
+  return Run.make(Context{.From = Context::Inherited,
+                          .Device = callersDevice(),
+                          .Bound = true,
+                          .Unknown = {DoubtKind::CallersState,
+                                      Run.Log.Root->where(), Run.Log.Root}});
+}
+
+const Context *Contexts::lost(const Doubt &Why, uint64_t Name) {
+  assert(Why && "a lost context has a reason");
+  Value Device = Name == 0 ? Run.Values.fresh() : Value::unknown(Name);
+  Device.Traits = Value::Generic;
+  return Run.make(Context{.From = Context::Lost,
+                          .Device = Device.lostTo(Run.Values.number(Why)),
+                          .Bound = true,
+                          .Unknown = Why});
+}
+
+const Context *Contexts::join(const State &A, const State &B, uint64_t Cause) {
+  const Context &First = *A.Current;
+  const Context &Second = *B.Current;
+  if (&First == &Second || isSameContext(First, Second).isYes())
+    return First.Bound ? &First : &Second;
+  // In `if (Current != Wanted) cudaSetDevice(Wanted)` both sides end on Wanted.
+  if (First.Created == 0 && Second.Created == 0) {
+    Value Equal = compute(facts::BinaryOp::Equal, First.Device, Second.Device);
+    if (decide(A.On, Equal) == true)
+      return &Second;
+    if (decide(B.On, Equal) == true)
+      return &First;
+  }
+  Doubt Why = Run.Values.here(DoubtKind::DeviceAtBranch);
+  for (const Context *Side : {&First, &Second})
+    if (Side->From == Context::Lost)
+      Why = Side->Unknown;
+  Context Either =
+      *lost(Why, hashOf(Cause, First.Device.hash(), Second.Device.hash()));
+  for (auto [Side, Other] : {std::pair(&B, &First), std::pair(&A, &Second)}) {
+    const Context &Own = *Side->Current;
+    // In `if (Changed) cudaSetDevice(Saved)` the branch restores the device, so
+    // a choice from before the branch is not kept.
+    if (Own.From == Context::Chosen && !Own.Device.isInteger(0) &&
+        !implies(commonStart(A.On, B.On), commonStart(Own.ChosenOn, Side->On)))
+      Either.OnOneBranch = &Own;
+    else if (!Either.OnOneBranch && Other->From == Context::Default)
+      Either.OnOneBranch = Own.OnOneBranch;
+  }
+  return Run.make(Either);
+}
+
+void Contexts::bind() {
+  UsedRuntimeApi = true;
+  if (Run.Now.Current->Bound)
+    return;
+  Context Bound = *Run.Now.Current;
+  Bound.Bound = true;
+  Run.Now.Current = Run.make(Bound);
+}
+
+bool Contexts::isAmongFirstTwo(const Value &Device) {
+  if (FirstListed.size() < 2 && !llvm::is_contained(FirstListed, Device))
+    FirstListed.push_back(Device);
+  return llvm::is_contained(FirstListed, Device);
+}
+
+const Context *Contexts::onDevice(const Value &Device, const Step *At) {
+  if (Device == callersDevice())
+    return callers();
+  Value Chosen = Run.Values.defined(Device);
+  Context New{.From = Context::Chosen,
+              .Device = Chosen,
+              .ChosenAt = At,
+              .Bound = true,
+              .Listed = Mem.elementOf(Chosen)};
+  if (Chosen.has(Value::Generic)) {
+    New.From = Context::Lost;
+    New.Unknown = Run.Values.reasonFor(Chosen, DoubtKind::LaterIterations);
+  }
+  // A program that names a third device does not run with two.
+  if (Run.Config.LengthTakenAsTwo.Is != Value::Undefined &&
+      (Chosen.constant() >= 2 ||
+       (New.Listed.Array != 0 && !isAmongFirstTwo(Chosen))))
+    return lost(Run.Values.here(DoubtKind::LaterIterations), Chosen.hash());
+  return Run.make(New);
+}
+
+const Context *Contexts::behind(const Value &Handle, const Step *At) {
+  if (Handle.isInteger(0))
+    return initial();
+  const Context *Known =
+      Handle.Is == Value::Pointer ? ByHandle.lookup(Handle.Ref) : nullptr;
+  if (!Known)
+    return lost(Run.Values.reasonFor(Handle, DoubtKind::UnknownContext),
+                Run.Values.defined(Handle).hash());
+  Context Found = *Known;
+  if (At && Found.From == Context::Chosen)
+    Found.ChosenAt = At;
+  return Run.make(Found);
+}
+
+Value Contexts::handleOf(const Context &C) {
+  if (!C.Bound)
+    return Value::integer(0);
+  if (C.Created != 0)
+    return Value::pointer(C.Created);
+  ObjectId &Id = Primaries[C.Device.hash()];
+  if (Id == 0) {
+    Id = Mem.create({.Is = Object::Handle}).Ref;
+    ByHandle[Id] = Run.make(C);
+  }
+  return Value::pointer(Id);
+}
+
+void Contexts::select(const Context *New, const Context *Below) {
+  Context Top = *New;
+  Top.Below = Below;
+  Top.ChosenOn = Run.Now.On;
+  Run.Now.Current = Run.make(Top);
+}
+
+void Contexts::pop() {
+  const Context *Below = Run.Now.Current->Below;
+  Run.Now.Current =
+      Below ? Below : lost(Run.Values.here(DoubtKind::UnknownContext));
+}
+
+void Contexts::reset(const CudaCall &Call, const Context *Victim) {
+  Sync.yield();
+  Out.record(
+      {.Is = Event::Reset, .At = Call.At, .Other = Victim, .Name = Call.Name});
+}
+
+void Contexts::create(const CudaCall &Call) {
+  Value Handle = Mem.create({.Is = Object::Handle});
+  if (Handle.Is != Value::Pointer || Call.Args.empty())
+    return;
+  const Context *New = ByHandle[Handle.Ref] =
+      Run.make(Context{.From = Context::Chosen,
+                       .Device = Run.Values.defined(Call.Args.back()),
+                       .Created = Handle.Ref,
+                       .ChosenAt = Call.At,
+                       .Bound = true});
+  select(New, Run.Now.Current);
+  Mem.store(Call.argument(Role::Out), Word, Handle);
+}
+
+void Contexts::countPrimary(const CudaCall &Call, int Change) {
+  const Context *Primary = onDevice(Call.argument(Role::Device), Call.At);
+  Value Handle = handleOf(*Primary);
+  Mem.store(Call.argument(Role::Out), Word, Handle);
+  // The runtime and unseen callers hold references of their own.
+  if ((PrimaryReferences[Handle.Ref] += Change) == 0 &&
+      Run.Config.StartsProgram && !UsedRuntimeApi)
+    reset(Call, Primary);
+}
+
+bool Contexts::manage(const CudaCall &Call) {
+  Value Device = Call.argument(Role::Device);
+  Value Handle = Call.argument(Role::Context);
+  Value Result = Call.argument(Role::Out);
+  const Context *Current = Run.Now.Current;
+  switch (Call.Row->Does) {
+  case Action::SetDevice:
+    select(onDevice(Device, Call.At), Current->Below);
+    return true;
+  case Action::CreateContext:
+    create(Call);
+    return true;
+  case Action::SetContext:
+    select(behind(Handle, Call.At), Current->Below);
+    return true;
+  case Action::PushContext:
+    select(behind(Handle, Call.At), Current);
+    return true;
+  case Action::GetDevice:
+    Mem.store(Result, sizeof(int), Current->Device);
+    break;
+  case Action::DeviceHandle:
+    Mem.store(Result, sizeof(int), Device);
+    break;
+  case Action::ResetDevice:
+    reset(Call,
+          Device.Is == Value::Undefined ? Current : onDevice(Device, Call.At));
+    break;
+  case Action::EnablePeer:
+    Out.record({.Is = Event::EnablePeer,
+                .At = Call.At,
+                .Other = Device.Is == Value::Undefined
+                             ? behind(Handle, Call.At)
+                             : onDevice(Device, Call.At)});
+    break;
+  case Action::DisablePeer:
+    if (Run.isTraced())
+      Run.Log.PeersDisabled.push_back(Out.moment(Call.At));
+    break;
+  case Action::DestroyContext: {
+    const Context *Victim = behind(Handle, nullptr);
+    reset(Call, Victim);
+    if (isSameContext(*Victim, *Current).isYes())
+      pop();
+    break;
+  }
+  case Action::GetContext:
+    Mem.store(Result, Word, handleOf(*Current));
+    break;
+  case Action::PopContext:
+    Mem.store(Result, Word, handleOf(*Current));
+    pop();
+    break;
+  case Action::RetainPrimary:
+    countPrimary(Call, 1);
+    break;
+  case Action::ReleasePrimary:
+    countPrimary(Call, -1);
+    break;
+  default:
+    break;
+  }
+  return false;
+}
+
+} // namespace cudatidy::analysis

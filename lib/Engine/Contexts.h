@@ -1,0 +1,58 @@
+//===- Contexts.h - The current device and context --------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_CONTEXTS_H
+#define CUDATIDY_ENGINE_CONTEXTS_H
+
+#include "Engine/CudaCall.h"
+#include "Engine/SyncModel.h"
+
+namespace cudatidy::analysis {
+
+class Contexts {
+public:
+  Contexts(RunState &Run, Heap &Mem, Recorder &Out, SyncModel &Sync)
+      : Run(Run), Mem(Mem), Out(Out), Sync(Sync) {}
+
+  /// A new thread's device 0.
+  const Context *initial() { return Run.make(Context{}); }
+  /// Whatever the unseen caller of the run's root has current.
+  const Context *callers();
+  /// An unknown context. Two are the same if their names are, and 0 makes one
+  /// that equals no other.
+  const Context *lost(const Doubt &Why, uint64_t Name = 0);
+  /// The context after a branch.
+  const Context *join(const State &A, const State &B, uint64_t Cause);
+
+  /// Does as any call of the runtime API does first.
+  void bind();
+  /// Runs a call that selects, makes, ends or asks for a device or context.
+  /// Gives whether it has selected one.
+  bool manage(const CudaCall &Call);
+
+private:
+  const Context *onDevice(const Value &Device, const Step *At);
+  const Context *behind(const Value &Handle, const Step *At);
+  Value handleOf(const Context &C);
+  bool isAmongFirstTwo(const Value &Device);
+  void select(const Context *New, const Context *Below);
+  void pop();
+  void reset(const CudaCall &Call, const Context *Victim);
+  void create(const CudaCall &Call);
+  void countPrimary(const CudaCall &Call, int Change);
+
+  RunState &Run;
+  Heap &Mem;
+  Recorder &Out;
+  SyncModel &Sync;
+  llvm::DenseMap<ObjectId, const Context *> ByHandle;
+  /// The handle of each device's primary context, by the device's hash.
+  std::unordered_map<uint64_t, ObjectId> Primaries;
+  llvm::DenseMap<ObjectId, int> PrimaryReferences;
+  /// The first devices that were chosen from an array.
+  llvm::SmallVector<Value, 2> FirstListed;
+  bool UsedRuntimeApi = false;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_CONTEXTS_H

@@ -1,0 +1,62 @@
+//===- DeviceMemory.h - Allocations, symbols and copies ---------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_DEVICEMEMORY_H
+#define CUDATIDY_ENGINE_DEVICEMEMORY_H
+
+#include "Engine/Contexts.h"
+#include "Engine/Streams.h"
+
+namespace cudatidy::analysis {
+
+class DeviceMemory {
+public:
+  DeviceMemory(RunState &Run, Heap &Mem, Recorder &Out, SyncModel &Sync,
+               Contexts &Devices, Streams &Queues)
+      : Run(Run), Mem(Mem), Out(Out), Sync(Sync), Devices(Devices),
+        Queues(Queues) {}
+
+  void allocate(const CudaCall &Call);
+  void release(const CudaCall &Call);
+  /// A copy, a memset, or the binding of a texture reference.
+  void transfer(const CudaCall &Call);
+  /// cudaGetSymbolAddress and cudaGetSymbolSize.
+  void describeSymbol(const CudaCall &Call);
+
+  /// Records the access, if the pointer leads to an allocation or a symbol.
+  void touch(const Value &Pointer, Access A);
+  /// Records that the device is given this pointer, if its target is unknown.
+  void noteIfUnresolved(const Value &Pointer, Access::Agent By, const Step *At);
+  void noteUnresolved(const Doubt &Why, Access::Agent By, const Step *At,
+                      bool FromCaller = false);
+  /// Records that symbols may be written by work that is not followed. Effects
+  /// is Uploads, or WritesByAddress if their addresses must have escaped.
+  void noteUnseenWrite(Effect Effects, const Step *At, const Doubt &Why);
+  /// What was last uploaded to the current instance of a pointer symbol.
+  Value pointerIn(const Variable &Symbol) {
+    return Mem.contents(shadowOf(Symbol).Ref).load({}, Word);
+  }
+
+private:
+  Value shadowOf(const Variable &Symbol);
+  api::Residence residenceOf(const CudaCall &Call, api::Role End) const;
+  /// Equal for two transfers that write the same bytes.
+  uint64_t contentOf(const CudaCall &Call);
+  void changeHostMemory(const CudaCall &Call);
+  EventId enqueueTransfer(const CudaCall &Call);
+  void touchSymbol(const CudaCall &Call, const Variable &Symbol, Access A);
+
+  RunState &Run;
+  Heap &Mem;
+  Recorder &Out;
+  SyncModel &Sync;
+  Contexts &Devices;
+  Streams &Queues;
+  /// The event that made each allocation.
+  llvm::DenseMap<ObjectId, EventId> Allocations;
+  /// The instance that each result of cudaGetSymbolAddress lies in.
+  llvm::DenseMap<ObjectId, const Context *> Instances;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_DEVICEMEMORY_H

@@ -1,0 +1,133 @@
+//===- Engine.cpp - One run of the abstract interpreter -------------------===//
+
+#include "Engine/Engine.h"
+#include "Engine/Interpreter.h"
+
+namespace cudatidy::analysis {
+
+/// The globals of Main's program whose initialisers use CUDA or threads.
+static std::vector<const Variable *> activeGlobals(const Routine &Main) {
+  llvm::SetVector<const Module *> Linked;
+  for (const Routine *R : Program::reachableFrom(Main))
+    Linked.insert(&R->Owner);
+  llvm::SetVector<const Variable *, std::vector<const Variable *>> Found;
+  for (const Module *Unit : llvm::reverse(Linked))
+    for (const Variable *V : Unit->Globals)
+      if (!V->Facts.ThreadLocal &&
+          (V->Owner.Functions[V->Facts.Initialiser]->Effects &
+           (CallsCuda | StartsThreads)) != 0)
+        Found.insert(V);
+  return Found.takeVector();
+}
+
+Engine::Engine(const Program &P, const RunConfig &Config, Observer &Watch)
+    : M(std::make_unique<Parts>(
+          P, Config, Watch,
+          [this](const Variable &V, const Value &Address) {
+            Code->enter(*V.Owner.Functions[V.Facts.Initialiser], 0, {},
+                        {{Address}, {}, nullptr, V.Owner});
+          })),
+      Code(std::make_unique<Interpreter>(*M)) {
+  M->Mem.TracksElements = (P.Effects & ChangesDevice) != 0;
+  M->Run.Log.FromMain = Config.StartsProgram;
+  if (Config.LengthTakenAsTwo.Is != Value::Undefined)
+    M->Run.Now.On = M->Run.make(Path{.Repeats = true});
+}
+
+Engine::~Engine() = default;
+
+llvm::ArrayRef<Value> Engine::loopLengths() const {
+  return Code->loopLengths();
+}
+
+void Engine::initialiseEarly(const Routine &Main) {
+  for (const Variable *V : activeGlobals(Main))
+    if (std::optional<Value> Address = M->Statics.declare(*V)) {
+      Code->callRoutine(*V->Owner.Functions[V->Facts.Initialiser],
+                        {{*Address}, {}, nullptr, V->Owner});
+      M->Run.Now.Dead = false;
+    }
+}
+
+Value Engine::callersValue(const Routine &R, uint16_t Traits) {
+  return M->Run.Values.fresh(
+      {DoubtKind::CallersState, R.where(), &R},
+      Traits | (M->Run.Config.CallersOwnArguments ? Value::FromCaller : 0));
+}
+
+void Engine::callAsUnseenCaller(const Routine &R, const Value &Object) {
+  CallSite Site{{}, M->Run.Values.fresh(), nullptr, R.Owner};
+  for (uint32_t Index = 0; Index < R.Facts.NumParams; ++Index)
+    Site.Args.push_back(Index == 0 && R.Facts.Class != 0 ? Object
+                                                         : callersValue(R, 0));
+  M->Run.Log.Followed.insert(R.Original);
+  Code->enter(R, 0, {}, Site);
+}
+
+void Engine::finish() {
+  M->Turns.run();
+  Trace &Log = M->Run.Log;
+  Doubt Reached = M->Cost.exhaustion();
+  // Destructors and unlocks were left out.
+  if (M->Cost.isOverdrawn() || M->Cost.mustStop()) {
+    M->Out.doubtVisits(0, Reached);
+    Log.Gaps.push_back(
+        {{.Under = M->Run.Now.Current}, CallsCuda, Log.Root, Reached});
+  }
+  // A trace that was cut short may lack the events that make it safe.
+  if (M->Cost.mustStop()) {
+    Log.Accesses.clear();
+    Log.Limits.insert({Log.Root, Limit::Length});
+  } else if (Reached && (!M->Run.Config.TracesThreads ||
+                         M->Run.Config.CallersOwnArguments ||
+                         (Log.Root->Effects & Interleaves) != 0)) {
+    Log.Limits.insert({Log.Root, Limit::Budget});
+  }
+}
+
+const Trace &Engine::run(const Routine &Root) {
+  const RunConfig &Config = M->Run.Config;
+  assert(!M->Run.Log.Root && "an engine serves for one run");
+  M->Run.Log.Root = &Root;
+  if (Config.StartsProgram
+          ? (Root.Effects & Interleaves) != 0
+          : Config.TracesThreads && (Root.OwnEffects & StartsThreads) != 0)
+    M->Cost.allowInterleaving();
+  M->Threads.start(
+      nullptr,
+      Config.StartsProgram ? M->Devices.initial() : M->Devices.callers(), [&] {
+        if (Config.StartsProgram)
+          initialiseEarly(Root);
+        callAsUnseenCaller(Root, callersValue(Root, Value::NonZero));
+        if (Config.StartsProgram)
+          Code->runExitHandlers(Root.Owner);
+      });
+  finish();
+  return M->Run.Log;
+}
+
+const Trace &Engine::runConcurrently(CallList First, CallList Second) {
+  assert(!M->Run.Log.Root && "an engine serves for one run");
+  M->Run.Log.Root = First.front();
+  auto CallInTurn = [this](CallList List) {
+    Value Object = callersValue(*List.front(), Value::NonZero);
+    for (const Routine *R : List) {
+      State Before = M->Run.Now;
+      callAsUnseenCaller(*R, Object);
+      if (M->Run.Now.Dead)
+        M->Paths.merge(M->Run.Now, std::move(Before));
+    }
+  };
+  M->Threads.start(nullptr, M->Devices.callers(), [&] {
+    for (CallList List : {First, Second}) {
+      ThreadId Id = M->Threads.start(nullptr, M->Devices.callers(),
+                                     [CallInTurn, List] { CallInTurn(List); });
+      M->Run.Log.Threads[Id].Entry = List.front();
+    }
+    M->Threads.join({});
+  });
+  finish();
+  return M->Run.Log;
+}
+
+} // namespace cudatidy::analysis

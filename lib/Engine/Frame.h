@@ -1,0 +1,32 @@
+//===- Frame.h - One running call -------------------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_FRAME_H
+#define CUDATIDY_ENGINE_FRAME_H
+
+#include "Engine/RunState.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace cudatidy::analysis {
+
+struct Frame {
+  const Routine &Code;
+  std::vector<Value> Regs;
+  llvm::ArrayRef<Value> Args;
+  /// Where a returned class object goes.
+  Value Into;
+  const Step *Caller = nullptr;
+  /// The blocks that each open scope has deferred.
+  llvm::SmallVector<llvm::SmallVector<facts::Reg, 2>, 4> Scopes;
+  /// The states that wait at labels, and at the function's end.
+  llvm::SmallMapVector<int64_t, State, 2> Jumps;
+  Value Result;
+  llvm::SmallVector<ObjectId, 16> Locals;
+
+  const facts::Instr &operator[](facts::Reg Index) const {
+    return Code.Facts.Code[Index];
+  }
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_FRAME_H

@@ -1,0 +1,46 @@
+//===- Globals.h - The program's global variables ---------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_GLOBALS_H
+#define CUDATIDY_ENGINE_GLOBALS_H
+
+#include "Engine/Heap.h"
+#include <functional>
+
+namespace cudatidy::analysis {
+
+/// Makes each global's object at its first use, and runs its initialiser then.
+class Globals {
+public:
+  /// Runs an initialiser on the address of its variable.
+  using Initialiser = std::function<void(const Variable &, const Value &)>;
+
+  Globals(RunState &Run, Budget &Cost, Heap &Mem, Initialiser Initialise)
+      : Run(Run), Cost(Cost), Mem(Mem), Initialise(std::move(Initialise)) {}
+
+  Value addressOf(const Variable &V, const Routine &User, Place At);
+  /// Makes the object, as zeroes, for the caller to initialise. Gives nothing
+  /// if it exists already.
+  std::optional<Value> declare(const Variable &V);
+  /// Forgets those that a function which was not followed may write. With no
+  /// function, those that another file can name.
+  void forget(const Routine *WrittenBy, const Doubt &Why);
+
+private:
+  bool isUntouched(const Variable &V, const Routine &User) const;
+  bool canInitialiseLate(const Variable &V) const;
+  void initialiseLate(const Variable &V, const Value &Address);
+  Value create(const Variable &V, const Value &Filler);
+
+  RunState &Run;
+  Budget &Cost;
+  Heap &Mem;
+  Initialiser Initialise;
+  /// A variable that is not thread-local is under thread 0.
+  llvm::DenseMap<std::pair<const Variable *, ThreadId>, ObjectId> Objects;
+  /// Set once a skipped call may have written any global.
+  Doubt AllLost;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_GLOBALS_H

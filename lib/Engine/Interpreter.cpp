@@ -1,0 +1,437 @@
+//===- Interpreter.cpp - Runs instructions --------------------------------===//
+
+#include "Engine/Interpreter.h"
+#include "Engine/LoopRunner.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+namespace {
+
+/// The label that a return jumps to.
+constexpr int64_t FunctionEnd = -1;
+
+/// Whether a branch decides if CUDA is used or threads are ordered: it does so
+/// itself, or may skip what follows it. `if (Errors++ < 5) print()` does not.
+bool isGuard(const Routine &R, Reg Branch) {
+  llvm::ArrayRef<Instr> Code = R.Facts.Code;
+  return llvm::any_of(
+      Code.slice(Branch, Code[Branch].End - Branch), [&](const Instr &I) {
+        if (I.Kind != Op::Call)
+          return llvm::is_contained({Op::Return, Op::Goto, Op::Launch,
+                                     Op::Await, Op::Spawn, Op::Join},
+                                    I.Kind);
+        const Instr &Target = Code[R.Facts.operands(I)[0]];
+        if (Target.Kind != Op::FunctionRef)
+          return true;
+        const Routine &Callee = *R.Owner.Functions[Target.Ref];
+        return Callee.Api || (Callee.Effects | Callee.PointerEffects) != 0;
+      });
+}
+
+} // namespace
+
+Interpreter::Interpreter(Parts &M)
+    : M(M), Now(M.Run.Now),
+      Callees(M, std::bind_front(&Interpreter::enter, this)) {}
+
+Value Interpreter::enter(const Routine &R, Reg Block, std::vector<Value> Regs,
+                         const CallSite &Site) {
+  assert(R.Facts.Code[Block].Kind == Op::Block);
+  Regs.resize(R.Facts.Code.size());
+  M.Cost.spend(Regs.size() / 16);
+  if ((R.Effects & CallsCuda) != 0)
+    M.Run.Log.Entered.insert(R.Original);
+  Frame F{R, std::move(Regs), Site.Args, Site.Into, Site.At};
+  F.Scopes.emplace_back();
+  runBlock(F, Block);
+  leaveScopes(F, 1);
+  jump(F, FunctionEnd);
+  arrive(F, FunctionEnd);
+  assert(F.Scopes.size() == 1 && "each scope is closed");
+  for (ObjectId Local : F.Locals)
+    M.Mem.release(Local);
+  return F.Result;
+}
+
+void Interpreter::runExitHandlers(const Module &From) {
+  while (!ExitHandlers.empty() && !Now.Dead)
+    Callees.call(ExitHandlers.pop_back_val(), {{}, {}, nullptr, From});
+}
+
+Value Interpreter::runBlock(Frame &F, Reg Block) {
+  llvm::SaveAndRestore Deeper(M.Cost.Stack.Nesting, M.Cost.Stack.Nesting + 1);
+  const Value &Length = M.Run.Config.LengthTakenAsTwo;
+  for (Reg Index = Block + 1; Index < F[Block].End; Index = F[Index].End) {
+    if (M.Cost.mustStop())
+      M.Turns.stop();
+    Now.Dead |= M.Turns.isStopping();
+    // Dead code comes back to life at a label, which may lie further in.
+    Op Kind = F[Index].Kind;
+    if (Now.Dead && Kind != Op::Label &&
+        (F.Jumps.empty() || M.Turns.isStopping() ||
+         (Kind != Op::Scope && Kind != Op::If)))
+      continue;
+    Value &Result = F.Regs[Index] = execute(F, Index);
+    if (Result.Is == Value::Unknown && Result.hasBaseOf(Length))
+      Result = compute(BinaryOp::Add, Value::integer(2 - Length.Offset),
+                       Value::integer(Result.Offset));
+  }
+  Reg Result = F.Code.Facts.operands(F[Block])[0];
+  return Result == NoReg ? Value() : F.Regs[Result];
+}
+
+Value Interpreter::execute(Frame &F, Reg Index) {
+  const Instr &I = F[Index];
+  const Module &Unit = F.Code.Owner;
+  Unknowns &Values = M.Run.Values;
+  M.Cost.spend();
+  if (I.Site != 0)
+    Values.Here = Unit.place(I.Site);
+  llvm::SmallVector<Value, 4> Args;
+  for (Reg Operand : F.Code.Facts.operands(I))
+    Args.push_back(Operand == NoReg ? Value() : F.Regs[Operand]);
+
+  switch (I.Kind) {
+  case Op::Int:
+    return Value::integer(I.Imm);
+  case Op::Unknown:
+    return Values.fresh();
+  case Op::Pure: {
+    Value Result = Value::unknown(hashOf(I.Kind, I.Imm));
+    for (const Value &Input : Args) {
+      Result = Result.derivedFrom(Input);
+      Result.Name = hashOf(Result.Name, Values.defined(Input).hash());
+      Result.Traits |= Input.inherited();
+    }
+    return Result;
+  }
+  case Op::Binary:
+    return compute(static_cast<BinaryOp>(I.Imm), Values.defined(Args[0]),
+                   Values.defined(Args[1]));
+  case Op::Truncate:
+    return truncate(Args[0], I.Imm, (I.Flags & Signed) != 0);
+  case Op::Param:
+    return static_cast<size_t>(I.Imm) < F.Args.size() ? F.Args[I.Imm]
+                                                      : Values.fresh();
+  case Op::Result:
+    return F.Into;
+  case Op::FunctionRef:
+    return functionValue(*Unit.Functions[I.Ref]);
+  case Op::Closure:
+    return Callees.makeClosure(F.Code, Index + 1, F.Regs);
+  case Op::AtExit:
+    return ExitHandlers.emplace_back(
+        Callees.makeClosure(F.Code, Index + 1, F.Regs));
+
+  case Op::Local:
+  case Op::Heap:
+  case Op::GlobalRef:
+  case Op::String:
+  case Op::Offset:
+  case Op::Load:
+  case Op::Store:
+  case Op::Copy:
+  case Op::Fill:
+  case Op::SetClass:
+    return runMemoryOp(F, I, Args);
+
+  case Op::Block:
+    return runBlock(F, Index);
+  case Op::If:
+    return runIf(F, Index, Values.defined(Args[0]));
+  case Op::Loop:
+    LoopRunner(M, F, Index, [&](Reg Block) {
+      return runBlock(F, Block);
+    }).run(LoopLengths);
+    break;
+  case Op::Scope:
+    return runScope(F, Index + 1);
+  case Op::Defer:
+    F.Scopes.back().push_back(Index + 1);
+    break;
+  case Op::Label:
+    arrive(F, I.Imm);
+    // The loop that a goto makes is run once, on unknown variables.
+    if ((I.Flags & JumpedBackTo) != 0 && !M.Turns.isStopping()) {
+      Now.Dead = false;
+      forgetNumbers(F);
+    }
+    break;
+  case Op::Goto:
+    leaveScopes(F, I.Ref);
+    jump(F, I.Imm);
+    break;
+  case Op::Return:
+    leaveScopes(F, F.Scopes.size());
+    jump(F, FunctionEnd, Args[0]);
+    break;
+  case Op::Stop:
+    Now.Dead = true;
+    break;
+  case Op::Try:
+    runTry(F, Index);
+    break;
+  case Op::Approximate:
+    runApproximation(F, Index);
+    break;
+  case Op::Call:
+    return Callees.call(Args[0], {{Args.begin() + 2, Args.end()},
+                                  Args[1],
+                                  here(F, I),
+                                  Unit,
+                                  I.Ref,
+                                  (I.Flags & Virtual) != 0});
+  case Op::Launch:
+    launch(F, I, Args);
+    break;
+  default:
+    return runThreadOp(F, Index, Args);
+  }
+  return {};
+}
+
+Value Interpreter::runMemoryOp(Frame &F, const Instr &I, Operands Args) {
+  const Module &Unit = F.Code.Owner;
+  Heap &Mem = M.Mem;
+  Place At = Unit.place(I.Site);
+  auto Announce = [&](const Value &Address, bool Writes) {
+    if (const Object *Target = Mem.objectOf(Mem.alternatives(Address).front());
+        Target && !Target->isHostMemory())
+      M.Watch.onHostAccess({M.Run.P, Mem, Now.On, here(F, I)}, Address, Writes);
+  };
+  switch (I.Kind) {
+  case Op::Local: {
+    Value Address = Mem.create({.MadeAt = At, .Name = Unit.string(I.Ref)});
+    if (Address.Is == Value::Pointer)
+      F.Locals.push_back(Address.Ref);
+    return Address;
+  }
+  case Op::Heap:
+    return Mem.create({.Is = Object::Heap, .MadeAt = At});
+  case Op::GlobalRef:
+    return M.Statics.addressOf(*Unit.Globals[I.Ref], F.Code, At);
+  case Op::String:
+    return Mem.string(Unit.string(I.Ref), At);
+  case Op::Offset:
+    return Mem.offset(Args[0], Args[1], I.Imm);
+  case Op::Load:
+    Announce(Args[0], /*Writes=*/false);
+    return Mem.load(Args[0], I.Imm, (I.Flags & Atomic) != 0);
+  case Op::Store:
+    Announce(Args[0], /*Writes=*/true);
+    Mem.store(Args[0], I.Imm, Args[1]);
+    break;
+  case Op::Copy:
+  case Op::Fill:
+    if (Args[2].isInteger(0))
+      break;
+    Announce(Args[0], /*Writes=*/true);
+    if (I.Kind == Op::Fill) {
+      Mem.fill(Args[0], Args[2], M.Run.Values.defined(Args[1]));
+      break;
+    }
+    Announce(Args[1], /*Writes=*/false);
+    Mem.copy(Args[0], Args[1], Args[2]);
+    break;
+  case Op::SetClass:
+    Mem.store(Args[0], Word, Callees.classMarker(Unit, I.Ref, I.Imm));
+    break;
+  default:
+    llvm_unreachable("not an instruction on memory");
+  }
+  return {};
+}
+
+Value Interpreter::runThreadOp(Frame &F, Reg Index, Operands Args) {
+  const Instr &I = F[Index];
+  switch (I.Kind) {
+  case Op::Spawn:
+    return spawn(F, I, Args[0]);
+  case Op::Join:
+    M.Threads.join(Args[0]);
+    break;
+  case Op::Lock:
+    M.Sync.lock(Args[0], (I.Flags & SharedLock) != 0, here(F, I));
+    break;
+  case Op::Unlock:
+    M.Sync.unlock(Args[0], here(F, I));
+    break;
+  case Op::Await:
+    M.Sync.await([&] { return runBlock(F, Index + 1); });
+    break;
+  case Op::Yield:
+    M.Sync.yield();
+    break;
+  case Op::Once:
+    M.Sync.runOnce(Args[0], [&] { runScope(F, Index + 1); });
+    break;
+  case Op::Parallel: {
+    auto CallFrom = [this, Body = Args[0],
+                     &Unit = F.Code.Owner](const Step *At) {
+      Callees.call(Body, {{}, {}, At, Unit});
+    };
+    M.Threads.runTeam(
+        here(F, I), M.Run.Values.defined(Args[1]), (I.Flags & OpenMP) != 0,
+        [&] { CallFrom(F.Caller); }, [CallFrom] { CallFrom(nullptr); });
+    break;
+  }
+  case Op::Barrier:
+    M.Threads.barrier();
+    break;
+  case Op::TeamIndex:
+    return M.Threads.teamIndex();
+  case Op::TeamSize:
+    return M.Threads.teamSize();
+  case Op::OwnsShare:
+    return Value::integer(M.Threads.ownsShare(Args[0]));
+  default:
+    llvm_unreachable("not an instruction on threads");
+  }
+  return {};
+}
+
+Value Interpreter::spawn(const Frame &F, const Instr &I, const Value &Body) {
+  const Step *At = here(F, I);
+  const Module &Unit = F.Code.Owner;
+  if (!M.Run.isTraced()) {
+    M.Paths.perhaps([&] { Callees.call(Body, {{}, {}, At, Unit}); });
+    return M.Run.Values.fresh(Value::NonZero);
+  }
+  if (!M.Cost.hasThreadsFor(1)) {
+    Doubt Why{DoubtKind::ThreadLimit, placeOf(At), M.Run.Log.Root};
+    M.Run.Log.Limits.insert({&F.Code, Limit::Threads});
+    M.Out.gap(At, CallsCuda, &F.Code, Why);
+    M.Policy.assume(F.Code.Effects & ~ChangesDevice, At, nullptr, Why);
+    return M.Run.Values.fresh(Value::NonZero);
+  }
+  return M.Threads.spawn(At, (I.Flags & Pooled) != 0, [this, Body, &Unit] {
+    Callees.call(Body, {{}, {}, nullptr, Unit});
+  });
+}
+
+void Interpreter::launch(const Frame &F, const Instr &I, Operands Args) {
+  llvm::SmallVector<Launcher::Argument> Passed;
+  for (size_t Next = 2; Next + 1 < Args.size(); Next += 2)
+    Passed.push_back({Args[Next], Args[Next + 1].constant().value_or(0)});
+  const Module &Unit = F.Code.Owner;
+  const CallText &Text = Unit.Facts.Calls[I.Ref];
+  M.Cuda.launcher().launch(
+      {nullptr, "", {}, Text, Unit, here(F, I), Text.PerThreadStream}, Args[0],
+      Args[1], Passed);
+}
+
+Value Interpreter::runIf(Frame &F, Reg Index, const Value &Condition) {
+  auto Then = [&] { return runBlock(F, Index + 1); };
+  auto Else = [&] { return runBlock(F, F[Index + 1].End); };
+  if (Now.Dead) {
+    Then();
+    return Now.Dead ? Else() : Value();
+  }
+  if (Condition.From.Witness != 0 && isGuard(F.Code, Index))
+    M.Sync.actOn(Condition);
+  Value Result;
+  if (std::optional<bool> Holds = decide(Now.On, Condition))
+    Result = *Holds ? Then() : Else();
+  else if ((F[Index].Flags & OnlyIfCertain) != 0)
+    Result = Else();
+  else
+    Result = M.Paths.fork(Condition, Then, Else);
+  // The value of `a && b` depends on a.
+  Result.From.Witness = std::max(Result.From.Witness, Condition.From.Witness);
+  return Result;
+}
+
+Value Interpreter::runScope(Frame &F, Reg Body) {
+  F.Scopes.emplace_back();
+  Value Result = runBlock(F, Body);
+  leaveScopes(F, 1);
+  F.Scopes.pop_back();
+  return Result;
+}
+
+void Interpreter::runTry(Frame &F, Reg Index) {
+  Reg Handlers = F[Index + 1].End;
+  auto Body = [&] { return runBlock(F, Index + 1); };
+  if (!M.Run.Config.ExploresErrorPaths || Handlers == F[Index].End) {
+    Body();
+    return;
+  }
+  M.Paths.fork(M.Run.Values.fresh(), Body, [&] {
+    // The body may have got anywhere.
+    forgetNumbers(F);
+    return runBlock(F, Handlers);
+  });
+}
+
+void Interpreter::runApproximation(Frame &F, Reg Index) {
+  Doubt Why;
+  switch (static_cast<Approximation>(F[Index].Imm)) {
+  case Approximation::AnyThread:
+    if (M.Threads.isInTeam())
+      Why = M.Run.Values.here(DoubtKind::PoolThread);
+    break;
+  case Approximation::TryLock:
+    Why = M.Run.Values.here(DoubtKind::UnknownLock);
+    break;
+  case Approximation::TimedWait:
+    Why = M.Run.Values.here(DoubtKind::UnknownWait);
+    break;
+  case Approximation::UnseenLaunch:
+    M.Out.gap(here(F, F[Index]), CallsCuda | NamesSymbol, nullptr,
+              M.Run.Values.here(DoubtKind::UnknownKernel));
+    break;
+  }
+  llvm::SaveAndRestore Inside(M.Out.approximation(),
+                              Why.orElse(M.Out.approximation()));
+  runBlock(F, Index + 1);
+}
+
+void Interpreter::leaveScopes(Frame &F, size_t Count) {
+  size_t Open = F.Scopes.size();
+  for (size_t Left = 1; Left <= std::min(Count, Open) && !Now.Dead; ++Left) {
+    // Taken out, so that a cleanup cannot run itself.
+    auto Cleanups = std::exchange(F.Scopes[Open - Left], {});
+    for (Reg Cleanup : llvm::reverse(Cleanups))
+      if (!Now.Dead && !M.Cost.isOverdrawn())
+        runBlock(F, Cleanup);
+    F.Scopes[Open - Left] = std::move(Cleanups);
+  }
+}
+
+void Interpreter::forgetNumbers(const Frame &F) {
+  M.Cost.spend(F.Locals.size());
+  if (M.Cost.isExhausted())
+    return;
+  for (ObjectId Local : F.Locals) {
+    bool HoldsNumber = false;
+    M.Mem.contents(Local).forEachValue({}, ToTheEnd, [&](const Value &V) {
+      HoldsNumber |= V.Is == Value::Integer;
+    });
+    if (HoldsNumber)
+      M.Mem.clobber(Value::pointer(Local), M.Run.Values.fresh(M.Run.Values.here(
+                                               DoubtKind::LaterIterations)));
+  }
+}
+
+void Interpreter::jump(Frame &F, int64_t Label, const Value &Result) {
+  if (Now.Dead)
+    return;
+  auto [It, New] = F.Jumps.insert({Label, Now});
+  Value Merged =
+      New ? Result : M.Paths.merge(It->second, Now, F.Result, Result);
+  if (Label == FunctionEnd)
+    F.Result = Merged;
+  Now.Dead = true;
+}
+
+void Interpreter::arrive(Frame &F, int64_t Label) {
+  auto *It = F.Jumps.find(Label);
+  if (It == F.Jumps.end())
+    return;
+  M.Paths.merge(Now, std::move(It->second));
+  F.Jumps.erase(It);
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,63 @@
+//===- Interpreter.h - Runs instructions ------------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_INTERPRETER_H
+#define CUDATIDY_ENGINE_INTERPRETER_H
+
+#include "Engine/Calls.h"
+#include "Engine/Frame.h"
+
+namespace cudatidy::analysis {
+
+/// Walks lowered code: frames, scopes, jumps and branches. It hands each other
+/// instruction to the part that owns what it changes.
+class Interpreter {
+public:
+  explicit Interpreter(Parts &M);
+
+  /// Runs a block of a function in a new frame. Block 0 is all of it.
+  Value enter(const Routine &R, facts::Reg Block, std::vector<Value> Regs,
+              const CallSite &Site);
+  Value callRoutine(const Routine &R, const CallSite &Site) {
+    return Callees.callRoutine(R, Site);
+  }
+  /// Runs the destructors of globals, the last made first.
+  void runExitHandlers(const Module &From);
+
+  /// The unknown lengths of the loops over devices or threads.
+  llvm::ArrayRef<Value> loopLengths() const { return LoopLengths; }
+
+private:
+  using Operands = llvm::ArrayRef<Value>;
+
+  const Step *here(const Frame &F, const facts::Instr &I) {
+    return M.Run.make(Step{F.Code.Owner.place(I.Site), &F.Code, F.Caller});
+  }
+  Value runBlock(Frame &F, facts::Reg Block);
+  Value execute(Frame &F, facts::Reg Index);
+  Value runMemoryOp(Frame &F, const facts::Instr &I, Operands Args);
+  Value runThreadOp(Frame &F, facts::Reg Index, Operands Args);
+  Value runIf(Frame &F, facts::Reg Index, const Value &Condition);
+  Value runScope(Frame &F, facts::Reg Body);
+  void runTry(Frame &F, facts::Reg Index);
+  void runApproximation(Frame &F, facts::Reg Index);
+  void launch(const Frame &F, const facts::Instr &I, Operands Args);
+  Value spawn(const Frame &F, const facts::Instr &I, const Value &Body);
+
+  void leaveScopes(Frame &F, size_t Count);
+  /// Ends the current path, which goes on at the label.
+  void jump(Frame &F, int64_t Label, const Value &Result = {});
+  void arrive(Frame &F, int64_t Label);
+  /// Forgets the locals that hold numbers, for code that is entered from a
+  /// place that is not followed.
+  void forgetNumbers(const Frame &F);
+
+  Parts &M;
+  State &Now;
+  Calls Callees;
+  llvm::SmallVector<Value> ExitHandlers;
+  llvm::SmallVector<Value, 2> LoopLengths;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_INTERPRETER_H

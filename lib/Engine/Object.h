@@ -1,0 +1,48 @@
+//===- Object.h - What a pointer can point to -------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_OBJECT_H
+#define CUDATIDY_ENGINE_OBJECT_H
+
+#include "Domain/Memory.h"
+#include "Link/Program.h"
+
+namespace cudatidy::analysis {
+
+struct Object {
+  enum Kind : uint8_t {
+    /// A local variable, or a temporary if it has no name.
+    Local,
+    Heap,
+    Global,
+    String,
+    /// Made up for an unknown pointer.
+    Assumed,
+    /// The host's stand-in for symbol Var.
+    StandIn,
+    /// Symbol Var on the device, from cudaGetSymbolAddress.
+    SymbolOnDevice,
+    DeviceMemory,
+    /// Managed or page-locked memory.
+    SharedMemory,
+    /// A stream, event, context or thread. The part of the engine that made it
+    /// knows which.
+    Handle,
+  };
+  Kind Is = Local;
+  Place MadeAt = 0;
+  llvm::StringRef Name;
+  const Variable *Var = nullptr;
+  /// What it holds until it is written. Null means nothing.
+  Memory::Entry Initial;
+
+  bool isPageable() const { return Is == Local || Is == Heap || Is == Global; }
+  /// Whether the host's loads and stores reach it.
+  bool isHostMemory() const {
+    return isPageable() || Is == String || Is == Assumed || Is == SharedMemory;
+  }
+  bool isOnDevice() const { return Is == DeviceMemory || Is == SymbolOnDevice; }
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_OBJECT_H

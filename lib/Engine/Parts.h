@@ -1,0 +1,34 @@
+//===- Parts.h - The state of a run, by owner -------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_PARTS_H
+#define CUDATIDY_ENGINE_PARTS_H
+
+#include "Engine/CallPolicy.h"
+
+namespace cudatidy::analysis {
+
+/// Each part uses only those above it. The interpreter uses them all.
+struct Parts {
+  Parts(const Program &P, const RunConfig &Config, Observer &Watch,
+        Globals::Initialiser Initialise)
+      : Run(P, Config), Statics(Run, Cost, Mem, std::move(Initialise)),
+        Watch(Watch) {}
+
+  RunState Run;
+  Budget Cost{Run.Config.Limits, Run.Log};
+  Heap Mem{Run.Now.Objects, Run.Values, Cost, Run.Config.Limits};
+  Globals Statics;
+  Scheduler Turns{Run, Cost, Mem};
+  Recorder Out{Run};
+  SyncModel Sync{Run, Mem, Turns, Out};
+  Contexts Devices{Run, Mem, Out, Sync};
+  Branches Paths{Run, Mem, Turns, Sync, Devices};
+  ThreadModel Threads{Run, Cost, Mem, Turns, Out, Sync, Devices};
+  Observer &Watch;
+  CudaState Cuda{Run, Cost, Mem, Out, Sync, Paths, Devices, Threads, Watch};
+  CallPolicy Policy{Run, Mem, Statics, Out, Sync, Devices, Cuda.launcher()};
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_PARTS_H

@@ -1,0 +1,79 @@
+//===- Recorder.cpp - Writes the trace ------------------------------------===//
+
+#include "Engine/Recorder.h"
+
+namespace cudatidy::analysis {
+
+EventId Recorder::record(Event E) {
+  if (!Run.isTraced())
+    return 0;
+  const State &Now = Run.Now;
+  ThreadState &Self = *Threads;
+  assert(Now.Current && "every thread has a context");
+  E.Thread = Run.Running;
+  E.On = Now.On;
+  E.Under = moment(E.At).Under;
+  E.Locks = Now.Locks;
+  if (!E.Queue.isCreated())
+    E.Queue.Under = E.Under;
+  llvm::append_range(E.After, std::exchange(Self.Pending, {}));
+  Self.Latest = Run.Log.Events.size();
+  Run.Log.Events.push_back(std::move(E));
+
+  if (!Now.Locks || Self.ReleasePoint == 0) {
+    Self.ReleasePoint = ReleasePoints.size();
+    ReleasePoints.push_back(0);
+  }
+  return ReleasePoints[Self.ReleasePoint] = Self.Latest;
+}
+
+void Recorder::prove(EventId Earlier) {
+  ThreadState &Self = *Threads;
+  Event &Latest = Run.Log.Events[Self.Latest];
+  // An event that does nothing itself may as well come after the proof.
+  bool Amends = Latest.Is == Event::Order && Earlier < Self.Latest;
+  (Amends ? Latest.After : Self.Pending).push_back({Earlier});
+}
+
+Moment Recorder::moment(const Step *At) {
+  const Context *Under = Run.Now.Current;
+  // `if (Device == 0)` tells which device was chosen.
+  if (Under->From == Context::Chosen && Under->Device.Is == Value::Unknown &&
+      decide(Run.Now.On, Under->Device) == false) {
+    Context Known = *Under;
+    Known.Device = Value::integer(0);
+    Under = Run.make(Known);
+  }
+  return {At, Run.Running, Threads->Latest, Run.Now.On, Under};
+}
+
+void Recorder::visit(const Step *At, const Doubt &Lost) {
+  if (!Run.Config.TracesThreads)
+    return;
+  Visit New{placeOf(At), Run.Now.On,
+            Run.InLateInitialiser
+                ? Doubt{DoubtKind::StaticInitialiser, placeOf(At)}
+                : Lost.orElse(approximation())};
+  if (New.Where != 0)
+    Run.Log.Visits.push_back(New);
+}
+
+void Recorder::doubtVisits(size_t First, const Doubt &Why) {
+  for (Visit &V : llvm::drop_begin(Run.Log.Visits, First))
+    V.Lost = V.Lost.orElse(Why);
+}
+
+void Recorder::gap(const Step *At, uint16_t Effects, const Routine *Skipped,
+                   const Doubt &Why) {
+  assert(Why && "a gap has a reason");
+  if (!Run.isTraced() || Effects == 0)
+    return;
+  Gap New{moment(At), Effects, Skipped, Why};
+  std::vector<Gap> &Gaps = Run.Log.Gaps;
+  if (Gaps.empty() || Gaps.back().When.After != New.When.After ||
+      Gaps.back().Skipped != Skipped || Gaps.back().Effects != Effects ||
+      Gaps.back().When.Under != New.When.Under)
+    Gaps.push_back(New);
+}
+
+} // namespace cudatidy::analysis

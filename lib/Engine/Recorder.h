@@ -1,0 +1,55 @@
+//===- Recorder.h - Writes the trace ----------------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_RECORDER_H
+#define CUDATIDY_ENGINE_RECORDER_H
+
+#include "Engine/RunState.h"
+
+namespace cudatidy::analysis {
+
+/// Adds to the trace, with the running thread's path, context and locks. In a
+/// run that traces no threads it adds nothing, and every event is 0.
+class Recorder {
+public:
+  explicit Recorder(RunState &Run) : Run(Run), Threads(Run) {}
+
+  EventId record(Event E);
+  EventId latest(ThreadId Thread) { return Threads[Thread].Latest; }
+  /// Tells that an earlier event, which the thread is assumed to follow
+  /// already, is now proved to come first.
+  void prove(EventId Earlier);
+
+  /// A release point stands for the event after which other threads can see
+  /// what this one writes now. Under a lock, that event is yet to come: the
+  /// unlock.
+  uint32_t releasePoint() { return Threads->ReleasePoint; }
+  EventId eventAt(uint32_t Point) const { return ReleasePoints[Point]; }
+
+  Moment moment(const Step *At);
+  /// Notes that a use runs, and why no rule can decide it if so.
+  void visit(const Step *At, const Doubt &Lost = {});
+  /// Puts a doubt on the visits from number First on.
+  void doubtVisits(size_t First, const Doubt &Why);
+  void gap(const Step *At, uint16_t Effects, const Routine *Skipped,
+           const Doubt &Why);
+
+  /// The doubt about the approximated code that the thread is in, if any.
+  Doubt &approximation() { return Threads->Approximation; }
+
+private:
+  struct ThreadState {
+    EventId Latest = 0;
+    uint32_t ReleasePoint = 0;
+    /// Proved edges that wait for the thread's next event.
+    llvm::SmallVector<Edge, 0> Pending;
+    Doubt Approximation;
+  };
+
+  RunState &Run;
+  PerThread<ThreadState> Threads;
+  std::vector<EventId> ReleasePoints{0};
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_RECORDER_H

@@ -1,0 +1,68 @@
+//===- RunConfig.h - The policies of one run --------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_RUNCONFIG_H
+#define CUDATIDY_ENGINE_RUNCONFIG_H
+
+#include "Domain/Value.h"
+#include "Engine/Bounds.h"
+
+namespace cudatidy::analysis {
+
+/// The engine tests these policies, and never which kind of run it is in.
+struct RunConfig {
+  /// One function, for the rules that look at single operations.
+  static RunConfig forValues(const Bounds &Limits) {
+    return {.Limits = Limits,
+            .Globals = InitialGlobals::Unknown,
+            .TracesThreads = false,
+            .ExploresErrorPaths = true,
+            .FollowsOnlySymbols = true};
+  }
+  /// From main.
+  static RunConfig forProgram(const Bounds &Limits) {
+    return {.Limits = Limits,
+            .Globals = InitialGlobals::AsAtStart,
+            .StartsProgram = true};
+  }
+  /// From a function whose callers are unseen.
+  static RunConfig forEntry(const Bounds &Limits) { return {.Limits = Limits}; }
+  /// A library's entry points, on two threads of an unseen caller.
+  static RunConfig forLibrary(const Bounds &Limits) {
+    return {.Limits = Limits,
+            .CallersOwnArguments = true,
+            .PlainAccessesOrderThreads = false,
+            .UnseenCodeIsForeign = true};
+  }
+
+  /// What the globals that some function changes hold when they are first used.
+  enum class InitialGlobals : uint8_t {
+    AsAtStart,
+    /// As at the start, if only the function that uses one ever changes it.
+    AsAtStartForSoleWriter,
+    Unknown,
+  };
+
+  Bounds Limits;
+  InitialGlobals Globals = InitialGlobals::AsAtStartForSoleWriter;
+  /// Nothing ran before, and the destructors of globals run after.
+  bool StartsProgram = false;
+  /// Threads are run as such, and events are recorded.
+  bool TracesThreads = true;
+  /// CUDA calls may fail, and exception handlers are run.
+  bool ExploresErrorPaths = false;
+  /// A call is followed to its end only if a symbol's address may flow through
+  /// it; otherwise if it uses CUDA.
+  bool FollowsOnlySymbols = false;
+  /// Each thread's arguments are objects and streams of its own.
+  bool CallersOwnArguments = false;
+  /// A load orders the thread after a store, even with no lock or atomic.
+  bool PlainAccessesOrderThreads = true;
+  /// A function that is out of sight knows nothing of this code's state.
+  bool UnseenCodeIsForeign = false;
+  /// If set, an unknown loop length from another run that is taken to be 2.
+  Value LengthTakenAsTwo;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_RUNCONFIG_H

@@ -1,0 +1,155 @@
+//===- Program.h - The linked facts of all units ----------------*- C++ -*-===//
+
+#ifndef CUDATIDY_LINK_PROGRAM_H
+#define CUDATIDY_LINK_PROGRAM_H
+
+#include "CudaModel/Api.h"
+#include "Facts/Facts.h"
+#include "Link/Place.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+#include <deque>
+#include <mutex>
+
+namespace cudatidy::analysis {
+
+struct Routine;
+struct Variable;
+
+/// A unit, with each of its references bound to a definition where one exists.
+struct Module {
+  const facts::Unit &Facts;
+  Place FirstPlace = 0;
+  std::vector<Routine *> Functions;
+  std::vector<Variable *> Globals;
+  Routine *Main = nullptr;
+
+  Place place(facts::SiteId Site) const {
+    return Site == 0 ? 0 : FirstPlace + Site;
+  }
+  llvm::StringRef string(facts::StringId Id) const { return Facts.Strings[Id]; }
+};
+
+/// What running a function may involve. A set of these is their bitwise or.
+enum Effect : uint16_t {
+  NamesSymbol = 1 << 0,
+  CallsCuda = 1 << 1,
+  Uploads = 1 << 2,
+  ChangesDevice = 1 << 3,
+  WaitsForDevice = 1 << 4,
+  UsesStreams = 1 << 5,
+  EnablesPeer = 1 << 6,
+  StartsThreads = 1 << 7,
+  OrdersThreads = 1 << 8,
+  CallsIndirectly = 1 << 9,
+  /// It may write a symbol whose address it has been given.
+  WritesByAddress = 1 << 10,
+  /// It may reset a device or destroy a context.
+  EndsContext = 1 << 11,
+  /// What a project's function that is out of sight is taken to do.
+  Anything =
+      Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads,
+  /// Without one of these, no thread or device rule can fire.
+  Interleaves = StartsThreads | ChangesDevice | UsesStreams,
+};
+
+struct Routine {
+  const facts::Function &Facts;
+  const Module &Owner;
+  unsigned Index = 0;
+  llvm::StringRef Name;
+  api::Match Api;
+  /// The first of the units' copies of an inline function or template.
+  Routine *Original = nullptr;
+  /// For a virtual method, those that override it in any class.
+  llvm::SmallVector<Routine *, 0> Overriders;
+
+  /// Those that it calls or takes the address of.
+  llvm::SmallVector<Routine *, 0> Callees;
+  llvm::SmallVector<Routine *, 0> Callers;
+  /// The host globals that it may change.
+  llvm::SmallVector<const Variable *, 0> Writes;
+  uint16_t OwnEffects = 0;
+  /// With those of its callees.
+  uint16_t Effects = 0;
+  /// The effects of what it and its callees may call through a pointer.
+  uint16_t PointerEffects = 0;
+  /// It is a library's, and knows nothing of the project's state.
+  bool Foreign = false;
+  /// Several units define it, and none is the nearest.
+  bool Ambiguous = false;
+  /// Several units define it inline, and the linker will keep one copy.
+  bool Repeated = false;
+  bool AddressTaken = false;
+
+  bool hasCode() const { return !Facts.Code.empty() && !Api; }
+  bool isLambda() const { return Name == "lambda"; }
+  Place where() const { return Owner.place(Facts.Where); }
+};
+
+/// A host global, or one instance of a symbol as the linker sees it.
+struct Variable {
+  const facts::Global &Facts;
+  const Module &Owner;
+  llvm::StringRef Name;
+  /// The functions that may change it or, for a symbol, that name it.
+  llvm::SmallVector<const Routine *, 1> Users;
+  /// The host copies a symbol to or from its own stand-in, which so serves as
+  /// an ordinary buffer.
+  bool IsOwnBuffer = false;
+  /// Something other than a copy that names the symbol may write it.
+  bool Escapes = false;
+
+  bool isSymbol() const { return Facts.Lives != facts::Space::Host; }
+  Place where() const { return Owner.place(Facts.Where); }
+};
+
+/// A use of a symbol by a kernel or by a function that it calls.
+struct KernelUse {
+  const Variable *Symbol;
+  const facts::SymbolUse *Use;
+  Place Where;
+};
+
+/// Filled in by link() and then summarise().
+class Program {
+public:
+  std::deque<Module> Modules;
+  std::deque<Routine> Routines;
+  std::deque<Variable> Variables;
+  /// The effects of all code together.
+  uint16_t Effects = 0;
+  /// No code of the project is missing, and nothing calls it but a main.
+  bool IsClosed = false;
+  /// It finds functions by name, which may be the driver's.
+  bool LoadsCode = false;
+  /// The effects of the functions whose address is taken, by their number of
+  /// parameters.
+  llvm::DenseMap<size_t, uint16_t> Pointees;
+  /// The key of closures in Pointees, since their parameters are not recorded.
+  static constexpr size_t AnyArity = UINT32_MAX;
+
+  /// What a call through an unknown pointer may do.
+  uint16_t effectsOfPointer(size_t Arguments) const;
+  Location locate(Place Where) const;
+  /// Where the code at a place is spelled, if in a macro's body.
+  Place macroBody(Place Where) const;
+  const Routine *routineAt(Place Where) const;
+  llvm::ArrayRef<KernelUse> symbolsUsedBy(const Routine &Kernel) const;
+  /// The functions that Root may run, itself first. Stops at Limit of them.
+  static std::vector<const Routine *> reachableFrom(const Routine &Root,
+                                                    size_t Limit = SIZE_MAX);
+
+private:
+  const Module &moduleAt(Place Where) const;
+
+  mutable std::mutex KernelUsesLock;
+  mutable llvm::DenseMap<const Routine *, std::vector<KernelUse>> KernelUses;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_LINK_PROGRAM_H

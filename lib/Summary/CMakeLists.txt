@@ -1,0 +1,4 @@
+add_library(CudaTidySummary STATIC
+  Effects.cpp
+  Uses.cpp)
+target_link_libraries(CudaTidySummary PUBLIC CudaTidyLink)

@@ -1,0 +1,261 @@
+//===- Effects.cpp - What each function may do ----------------------------===//
+//
+// The summaries pick the functions worth following, and stand in for those that
+// are not followed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Summary/Effects.h"
+
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+namespace {
+
+uint16_t effectsOf(const api::Function &Row) {
+  using enum api::Action;
+  uint16_t Effects = CallsCuda;
+  if (Row.find(api::Role::Symbol))
+    Effects |= NamesSymbol;
+  if (Row.When == api::Timing::Blocking)
+    Effects |= WaitsForDevice;
+  switch (Row.Does) {
+  case CopyToSymbol:
+  case SymbolAddress:
+  case BindTexture:
+    return Effects | Uploads;
+  case Free:
+  case SyncStream:
+  case SyncEvent:
+  case SyncDevice:
+  case WaitEvent:
+  case RecordEvent:
+    return Effects | WaitsForDevice;
+  case CreateStream:
+    return Effects | UsesStreams;
+  case EnablePeer:
+    return Effects | EnablesPeer;
+  case ResetDevice:
+  case DestroyContext:
+    return Effects | ChangesDevice | EndsContext;
+  case SetDevice:
+  case CreateContext:
+  case SetContext:
+  case PushContext:
+  case PopContext:
+    return Effects | ChangesDevice;
+  default:
+    return Effects;
+  }
+}
+
+/// The two ends of calls through pointers, each with its number of arguments.
+struct Pointers {
+  llvm::SetVector<std::pair<Routine *, size_t>> Callers, Pointees;
+  /// The effects of the CUDA functions that are named in strings.
+  uint16_t Named = 0;
+};
+
+class Scanner {
+public:
+  Scanner(Routine &R, Pointers &Indirect)
+      : R(R), Indirect(Indirect), Code(R.Facts.Code), Base(Code.size()) {}
+
+  void run() {
+    for (auto [Index, I] : llvm::enumerate(Code))
+      scan(Index, I, R.Facts.operands(I));
+    R.Callees.assign(Callees.begin(), Callees.end());
+    for (Variable *V : Used) {
+      V->Users.push_back(&R);
+      V->Escapes |= Mentions.lookup(V) != 0;
+      if (!V->isSymbol())
+        R.Writes.push_back(V);
+    }
+  }
+
+private:
+  void mayWrite(Reg Address) {
+    if (Base[Address] && !Base[Address]->Facts.Const)
+      Used.insert(Base[Address]);
+  }
+
+  void scanCall(const Instr &I, std::span<const Reg> Operands) {
+    const Instr &Target = Code[Operands[0]];
+    const Routine *Callee = Target.Kind == Op::FunctionRef
+                                ? R.Owner.Functions[Target.Ref]
+                                : nullptr;
+    if (!Callee || (I.Flags & Virtual) != 0)
+      R.OwnEffects |= CallsIndirectly;
+    // The overriders that are in sight count as callees.
+    if (!Callee || ((I.Flags & Virtual) != 0 && !Callee->hasCode() &&
+                    Callee->Overriders.empty()))
+      Indirect.Callers.insert({&R, Operands.size() - 2});
+    mayWrite(Operands[1]);
+    std::span<const Reg> Args = Operands.subspan(2);
+    for (auto [Index, Argument] : llvm::enumerate(Args))
+      if (!Callee || Index >= 64 ||
+          ((Callee->Facts.WritableParams >> Index) & 1))
+        mayWrite(Argument);
+
+    if (!Callee || !Callee->Api)
+      return;
+    auto Named = [&](api::Role Role) {
+      std::optional<unsigned> Index = Callee->Api.Callee->find(Role);
+      return Index && *Index < Args.size() ? Base[Args[*Index]] : nullptr;
+    };
+    if (Variable *Symbol = Named(api::Role::Symbol)) {
+      Symbol->IsOwnBuffer |=
+          Symbol == Named(api::Role::Src) || Symbol == Named(api::Role::Dst);
+      Mentions[Symbol] -=
+          Callee->Api.Callee->Does != api::Action::SymbolAddress;
+    }
+  }
+
+  void scan(size_t Index, const Instr &I, std::span<const Reg> Operands) {
+    for (Reg Operand :
+         Operands.subspan(I.Kind == Op::Call || I.Kind == Op::Launch))
+      if (Code[Operand].Kind == Op::FunctionRef) {
+        Routine *Taken = R.Owner.Functions[Code[Operand].Ref];
+        Taken->AddressTaken = true;
+        Indirect.Pointees.insert({Taken, Taken->Facts.NumParams});
+      } else if (Code[Operand].Kind == Op::Closure && I.Kind != Op::Spawn &&
+                 I.Kind != Op::Parallel) {
+        Indirect.Pointees.insert({&R, Program::AnyArity});
+      }
+    switch (I.Kind) {
+    case Op::GlobalRef: {
+      Variable *V = Base[Index] = R.Owner.Globals[I.Ref];
+      if (V->isSymbol()) {
+        R.OwnEffects |= NamesSymbol;
+        Used.insert(V);
+        ++Mentions[V];
+      } else if (V->Facts.Initialiser != 0) {
+        Callees.insert(V->Owner.Functions[V->Facts.Initialiser]);
+      }
+      return;
+    }
+    case Op::FunctionRef: {
+      Routine *Callee = R.Owner.Functions[I.Ref];
+      if (Callee->Api)
+        R.OwnEffects |= effectsOf(*Callee->Api.Callee);
+      else
+        Callees.insert(Callee);
+      if (!Callee->hasCode() && api::isLibraryFunction(Callee->Name))
+        R.OwnEffects |= CallsCuda;
+      Callees.insert(Callee->Overriders.begin(), Callee->Overriders.end());
+      return;
+    }
+    case Op::String:
+      if (api::Match Named = api::lookup(R.Owner.string(I.Ref)))
+        Indirect.Named |= effectsOf(*Named.Callee);
+      return;
+    case Op::Offset:
+      Base[Index] = Base[Operands[0]];
+      return;
+    case Op::Load:
+      return;
+    case Op::Copy:
+      mayWrite(Operands[0]);
+      return;
+    case Op::Call:
+      scanCall(I, Operands);
+      return;
+    case Op::Launch:
+      R.OwnEffects |=
+          Code[Operands[1]].Kind == Op::Int && Code[Operands[1]].Imm == 0
+              ? CallsCuda
+              : CallsCuda | UsesStreams;
+      return;
+    case Op::Spawn:
+    case Op::Parallel:
+      R.OwnEffects |= StartsThreads;
+      break;
+    case Op::Join:
+    case Op::Lock:
+    case Op::Unlock:
+    case Op::Await:
+    case Op::Barrier:
+    case Op::Once:
+      R.OwnEffects |= OrdersThreads;
+      return;
+    case Op::Store:
+      if ((I.Flags & Atomic) != 0)
+        R.OwnEffects |= OrdersThreads;
+      break;
+    default:
+      break;
+    }
+    for (Reg Operand : Operands)
+      mayWrite(Operand);
+  }
+
+  Routine &R;
+  Pointers &Indirect;
+  const std::vector<Instr> &Code;
+  /// The global that each register points into.
+  std::vector<Variable *> Base;
+  llvm::SmallSetVector<Routine *, 8> Callees;
+  llvm::SmallSetVector<Variable *, 8> Used;
+  /// How often each symbol is named other than as the symbol of a copy.
+  llvm::SmallDenseMap<Variable *, int> Mentions;
+};
+
+/// Hands a set of effects from each function up to all its callers.
+void propagate(Program &P, uint16_t Routine::*Set) {
+  std::vector<Routine *> Work;
+  for (Routine &R : P.Routines)
+    if (R.*Set != 0)
+      Work.push_back(&R);
+  while (!Work.empty()) {
+    Routine *Callee = Work.back();
+    Work.pop_back();
+    for (Routine *Caller : Callee->Callers)
+      if ((Callee->*Set & ~(Caller->*Set)) != 0) {
+        Caller->*Set |= Callee->*Set;
+        Work.push_back(Caller);
+      }
+  }
+}
+
+void summarisePointers(Program &P, const Pointers &Indirect) {
+  if (P.LoadsCode)
+    P.Pointees[Program::AnyArity] = Indirect.Named;
+  for (bool Grew = true; std::exchange(Grew, false);) {
+    for (auto [Pointee, Arity] : Indirect.Pointees) {
+      uint16_t Effects = Pointee->Api
+                             ? effectsOf(*Pointee->Api.Callee)
+                             : Pointee->Effects | Pointee->PointerEffects;
+      Effects &= ~CallsIndirectly;
+      Grew |= (Effects & ~P.Pointees[Arity]) != 0;
+      P.Pointees[Arity] |= Effects;
+    }
+    for (auto [Caller, Arity] : Indirect.Callers)
+      Caller->PointerEffects |= P.effectsOfPointer(Arity);
+    propagate(P, &Routine::PointerEffects);
+  }
+}
+
+} // namespace
+
+void summarise(Program &P) {
+  Pointers Indirect;
+  for (Variable &V : P.Variables)
+    V.Escapes =
+        V.Facts.LinkName != 0 && V.Owner.Facts.Relocatable && !P.IsClosed;
+  for (Routine &R : P.Routines) {
+    for (const SymbolUse &Use : R.Facts.Uses)
+      R.Owner.Globals[Use.Symbol]->Escapes |=
+          (Use.How & (Overwrites | Updates | Escapes)) != 0;
+    if (!R.hasCode())
+      continue;
+    Scanner(R, Indirect).run();
+    for (Routine *Callee : R.Callees)
+      Callee->Callers.push_back(&R);
+    R.Effects = R.OwnEffects;
+    P.Effects |= R.Effects;
+  }
+  propagate(P, &Routine::Effects);
+  summarisePointers(P, Indirect);
+}
+
+} // namespace cudatidy::analysis

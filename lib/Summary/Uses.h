@@ -1,0 +1,20 @@
+//===- Uses.h - The uses that a function holds ------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_SUMMARY_USES_H
+#define CUDATIDY_SUMMARY_USES_H
+
+#include "Link/Program.h"
+
+namespace cudatidy::analysis {
+
+/// Whether a call of this function without a body is a use: it belongs to
+/// cuBLAS, Thrust or their kin, and takes pointers to data.
+bool isLibraryUse(const Routine &Callee);
+
+/// The places of the launches, copies, frees and library calls in a function's
+/// own code. These are what coverage is counted in.
+llvm::SmallVector<Place> usesIn(const Routine &R);
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_SUMMARY_USES_H

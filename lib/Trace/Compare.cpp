@@ -1,0 +1,107 @@
+//===- Compare.cpp - Contexts, streams, locks and ranges ------------------===//
+
+#include "Trace/Compare.h"
+
+namespace cudatidy::analysis {
+namespace {
+
+bool neverChose(const Context &C) {
+  return C.From == Context::Default || C.From == Context::Inherited;
+}
+
+bool areNeighbours(const Element &A, const Element &B) {
+  return A.Array != 0 && A.Array == B.Array && A.Offset != B.Offset;
+}
+
+/// Whether the mutex lies behind an unknown pointer, and so may be any other.
+/// A member of an object that a library's caller owns is that caller's alone.
+bool mayAliasAny(const Value &Mutex) {
+  return Mutex.Is != Value::Pointer ||
+         (Mutex.has(Value::Assumed) &&
+          !(Mutex.has(Value::FromCaller) && Mutex.Span != 0));
+}
+
+Truth isSameMutex(const Held &A, const Held &B) {
+  const Value &First = A.Mutex;
+  const Value &Second = B.Mutex;
+  bool OneObject = First.Is == Value::Pointer && Second.Is == Value::Pointer &&
+                   First.Ref == Second.Ref;
+  if (OneObject && First.Name == Second.Name)
+    return First.Offset == Second.Offset;
+  if (!OneObject && !mayAliasAny(First) && !mayAliasAny(Second))
+    return false;
+  return Truth::maybe(
+      A.Unknown.orElse(B.Unknown).orElse({DoubtKind::UnknownLock}));
+}
+
+} // namespace
+
+Truth isSameContext(const Context &A, const Context &B, const Path *On) {
+  if (A.Created != 0 && B.Created != 0)
+    return A.Created == B.Created;
+  if (A.Created == B.Created &&
+      (A.Device == B.Device || (neverChose(A) && neverChose(B))))
+    return true;
+  if (Doubt Unknown = B.Unknown.orElse(A.Unknown))
+    return Truth::maybe(Unknown);
+  Truth Either =
+      Truth::maybe({DoubtKind::DeviceNumber,
+                    placeOf(B.Device.constant() ? A.ChosenAt : B.ChosenAt)});
+  if (On && A.Created == B.Created &&
+      decide(On, compute(facts::BinaryOp::Equal, A.Device, B.Device)) == true)
+    return Either;
+  if (A.Created != B.Created || A.Device.hasBaseOf(B.Device) ||
+      areNeighbours(A.Listed, B.Listed) || A.From == Context::Default ||
+      B.From == Context::Default)
+    return false;
+  return Either;
+}
+
+Truth areOrdered(const Stream &A, const Stream &B) {
+  if (A.Handle != 0 && A.Handle == B.Handle && A.Id == B.Id)
+    return true;
+  if (A.From == Stream::Unknown || B.From == Stream::Unknown)
+    return Truth::maybe(A.From == Stream::Unknown ? A.Lost : B.Lost);
+  // Two callers' streams are taken to differ. But one caller may pass the same
+  // stream twice, or the legacy one, or one that the library made.
+  if (A.From == Stream::Callers && B.From == Stream::Callers && A.Id != B.Id)
+    return false;
+  if (A.From == Stream::Callers || B.From == Stream::Callers)
+    return Truth::maybe(A.From == Stream::Callers ? A.Lost : B.Lost);
+
+  bool Same = A.Kind == B.Kind && A.Id == B.Id;
+  if (Same && A.isCreated())
+    return true;
+  if (!Same && !api::waitsImplicitly(A.Kind, B.Kind))
+    return false;
+  // A copy between devices waits for both, so other contexts are a maybe.
+  Truth OneContext = isSameContext(*A.Under, *B.Under);
+  return OneContext.isNo() ? Truth::maybe({DoubtKind::OtherDevice,
+                                           placeOf(B.Under->ChosenAt)})
+                           : OneContext;
+}
+
+Truth excludes(const Held &A, const Held &B) {
+  if (A.Shared && B.Shared)
+    return false;
+  return isSameMutex(A, B) & Truth::unless(A.Unsure.orElse(B.Unsure));
+}
+
+Extent extentOf(const Value &Start, const Value &Bytes) {
+  return {Start.Name, Start.Offset,
+          std::max<int64_t>(Bytes.constant().value_or(0), 0)};
+}
+
+Truth overlap(const Extent &A, const Extent &B) {
+  Truth Unclear = Truth::maybe({DoubtKind::KernelAccess});
+  if (A.Anywhere || B.Anywhere || A.Index != B.Index)
+    return Unclear;
+  const Extent &Low = A.Offset <= B.Offset ? A : B;
+  const Extent &High = A.Offset <= B.Offset ? B : A;
+  uint64_t Distance = static_cast<uint64_t>(High.Offset) - Low.Offset;
+  if (Distance == 0 || Distance < static_cast<uint64_t>(Low.Size))
+    return true;
+  return Low.Size == 0 ? Unclear : false;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,327 @@
+//===- HappensBefore.cpp - What comes first in every schedule -------------===//
+
+#include "Trace/HappensBefore.h"
+
+namespace cudatidy::analysis {
+namespace {
+
+void join(llvm::SmallVectorImpl<EventId> &Into, llvm::ArrayRef<EventId> From) {
+  if (Into.size() < From.size())
+    Into.resize(From.size());
+  for (auto [Mine, Theirs] : llvm::zip(Into, From))
+    Mine = std::max(Mine, Theirs);
+}
+
+void raise(llvm::SmallVectorImpl<EventId> &Clock, size_t Index, EventId To) {
+  if (Clock.size() <= Index)
+    Clock.resize(Index + 1);
+  Clock[Index] = std::max(Clock[Index], To);
+}
+
+EventId at(llvm::ArrayRef<EventId> Clock, size_t Index) {
+  return Index < Clock.size() ? Clock[Index] : 0;
+}
+
+bool isQueued(const Event &E) {
+  return E.Is == Event::Work || E.Is == Event::Record ||
+         E.Is == Event::StreamWait;
+}
+
+/// cudaFree and a reset wait for the whole device.
+bool waitsForDevice(const Event &E) {
+  return E.Is == Event::SyncDevice || E.Is == Event::Reset ||
+         (E.Is == Event::Free && E.HostWaits) ||
+         (E.Is == Event::Unseen && (E.Effects & WaitsForDevice) != 0);
+}
+
+/// Whether an event that waits for a device waits for this stream.
+Truth coversStream(const Event &E, const Stream &Queue) {
+  const Context &Awaited = E.Is == Event::Reset ? *E.Other : *E.Under;
+  Truth Covers = isSameContext(Awaited, Queue.Under ? *Queue.Under : Awaited);
+  if (Covers.isNo())
+    Covers = Truth::maybe({DoubtKind::OtherDevice, placeOf(E.At)});
+  return Truth::unless(E.Assumed) & Covers;
+}
+
+bool isKnownHandle(const Value &Handle) {
+  return Handle.Is == Value::Pointer && !Handle.has(Value::Assumed);
+}
+
+Truth unknownEvent(const Trace &T, const Event &E) {
+  return Truth::maybe(T.Doubts[E.Handle.From.Lost].orElse(
+      {DoubtKind::UnknownStream, placeOf(E.At)}));
+}
+
+bool areOpposite(const Path *A, const Path *B) {
+  return A && B && A->Before == B->Before && A->Condition == B->Condition &&
+         A->Holds != B->Holds;
+}
+
+} // namespace
+
+HappensBefore::HappensBefore(const Trace &T, Edges From, size_t MaxStreams)
+    : T(T), From(From), MaxStreams(MaxStreams), Of(T.Events.size()),
+      Threads(T.Threads.size()) {
+  for (EventId Id = 1; Id < T.Events.size(); ++Id)
+    advance(Id);
+}
+
+bool HappensBefore::admits(const Truth &Edge, EventId Id) {
+  if (holds(Edge))
+    return true;
+  if (Edge.doubt() && (LeftOut.empty() || LeftOut.back().first != Id))
+    LeftOut.emplace_back(Id, Edge.doubt());
+  return false;
+}
+
+unsigned HappensBefore::laneFor(const Event &E) {
+  auto Find = [&](const Stream &Queue) {
+    return llvm::find_if(Lanes, [&](const Lane &L) {
+      return L.Thread == E.Thread && L.Queue.From == Queue.From &&
+             L.Queue.Kind == Queue.Kind && L.Queue.Id == Queue.Id &&
+             (From == Edges::Possible || !Queue.Under ||
+              areOrdered(L.Queue, Queue).isYes() ||
+              (Queue.Handle == 0 && L.Queue.Handle == 0 &&
+               Queue.From != Stream::Known));
+    });
+  };
+  Stream Queue = E.Queue;
+  if (Lanes.size() >= MaxStreams && Find(Queue) == Lanes.end())
+    Queue = {.Lost = {DoubtKind::SizeLimit, placeOf(E.At)}};
+  size_t Index = Find(Queue) - Lanes.begin();
+  if (Index == Lanes.size())
+    Lanes.push_back({E.Thread, Queue});
+  return Index;
+}
+
+void HappensBefore::addWork(Clock &Into, EventId Work) const {
+  std::optional<unsigned> Index = Of[Work].Lane;
+  if (!Index || at(Into, *Index) >= Work)
+    return;
+  join(Into, Of[Work].Done);
+  raise(Into, *Index, Work);
+}
+
+void HappensBefore::addQueuedBefore(
+    Clock &Into, EventId Id,
+    llvm::function_ref<Truth(const Stream &)> WaitsFor) {
+  for (auto [Index, L] : llvm::enumerate(Lanes)) {
+    auto After = llvm::upper_bound(L.Work, at(Of[Id].Host, L.Thread));
+    if (After != L.Work.begin() && at(Into, Index) < *std::prev(After) &&
+        admits(WaitsFor(L.Queue), Id))
+      addWork(Into, *std::prev(After));
+  }
+}
+
+void HappensBefore::addRecorded(Clock &Into, EventId Id) {
+  const Event &E = T.Events[Id];
+  if (isKnownHandle(E.Handle)) {
+    // In another schedule, a record by a thread that runs alongside comes
+    // later.
+    for (EventId Record : llvm::reverse(Records[E.Handle.Ref])) {
+      Doubt Unordered{DoubtKind::Conditional, placeOf(E.At)};
+      if (admits(Truth::unless(hostBefore(Record, Id) ? Doubt() : Unordered),
+                 Id)) {
+        addWork(Into, Record);
+        break;
+      }
+    }
+    // The record of an unknown event may have been of this one.
+    if (llvm::ArrayRef<EventId> Unknown = Records[0];
+        !Unknown.empty() &&
+        admits(unknownEvent(T, T.Events[Unknown.back()]), Id))
+      addWork(Into, Unknown.back());
+  } else if (admits(unknownEvent(T, E), Id)) {
+    addQueuedBefore(Into, Id, [](const Stream &) { return true; });
+    for (const auto &Entry : Records)
+      if (!Entry.second.empty())
+        addWork(Into, Entry.second.back());
+  }
+}
+
+HappensBefore::Clock HappensBefore::awaitedBy(EventId Id) {
+  const Event &E = T.Events[Id];
+  Clock Over = Of[Id].Known;
+  if (waitsForDevice(E))
+    addQueuedBefore(
+        Over, Id, [&](const Stream &Queue) { return coversStream(E, Queue); });
+  else if (E.Is == Event::SyncStream)
+    addQueuedBefore(Over, Id, [&](const Stream &Queue) {
+      return Truth::unless(E.Assumed) & areOrdered(Queue, E.Queue);
+    });
+  else if (E.Is == Event::SyncEvent && admits(Truth::unless(E.Assumed), Id))
+    addRecorded(Over, Id);
+  return Over;
+}
+
+void HappensBefore::learn(EventId Id, const Clock &Over) {
+  const Event &E = T.Events[Id];
+  ThreadState &Thread = Threads[E.Thread];
+  Clock News = Over;
+  const Path *On = E.On;
+  // Waits on both sides of a branch are one wait before it.
+  while (!Thread.Conditional.empty() &&
+         areOpposite(Thread.Conditional.back().On, On)) {
+    for (auto [Index, Work] : llvm::enumerate(News))
+      if (Work != 0 && !implies(T.Events[Work].On, On))
+        Work = std::min(Work, at(Thread.Conditional.back().Known, Index));
+    Thread.Conditional.pop_back();
+    On = On->Before;
+  }
+
+  // After `if (c) { launch; wait; }` the launch is over on every path, but
+  // after `launch; if (c) wait;` it is not.
+  bool Conditional = false;
+  for (auto [Index, Work] : llvm::enumerate(News)) {
+    if (Work <= at(Thread.Known, Index))
+      continue;
+    if (From == Edges::Possible || isEntailed(On, T.Events[Work].On))
+      raise(Thread.Known, Index, Work);
+    else
+      Conditional |= Work > at(Of[Id].Known, Index);
+  }
+  join(Of[Id].Known, Over);
+  if (!Conditional)
+    return;
+  admits(Truth::maybe({DoubtKind::Conditional, placeOf(E.At)}), Id);
+  // A wait that nothing has needed for so long is forgotten.
+  constexpr size_t Remembered = 16;
+  if (Thread.Conditional.size() == Remembered)
+    Thread.Conditional.erase(Thread.Conditional.begin());
+  Thread.Conditional.push_back({On, std::move(News)});
+}
+
+void HappensBefore::advance(EventId Id) {
+  const Event &E = T.Events[Id];
+  assert(E.Thread < Threads.size() && "the event's thread was never started");
+  ThreadState &Thread = Threads[E.Thread];
+  Clocks &Now = Of[Id];
+  if (!Thread.Events.empty())
+    Now.Host = Of[Thread.Events.back()].Host;
+  for (const Edge &In : E.After) {
+    assert(In.From < Id && "the trace is in an order that can happen");
+    if (!admits(Truth::unless(In.Assumed), Id))
+      continue;
+    join(Now.Host, Of[In.From].Host);
+    join(Thread.Known, Of[In.From].Known);
+  }
+  raise(Now.Host, E.Thread, Id);
+  Thread.Events.push_back(Id);
+
+  Now.Known = Thread.Known;
+  for (const ConditionalWait &Wait : Thread.Conditional)
+    if (isEntailed(Wait.On, E.On))
+      join(Now.Known, Wait.Known);
+  if (Clock Over = awaitedBy(Id); Over != Now.Known)
+    learn(Id, Over);
+  Now.Done = Now.Known;
+  if (!isQueued(E) && (E.Is != Event::Free || E.HostWaits))
+    return;
+
+  unsigned Index = laneFor(E);
+  addQueuedBefore(Now.Done, Id, [&](const Stream &Queue) {
+    return areOrdered(Queue, Lanes[Index].Queue);
+  });
+  if (E.Is == Event::StreamWait)
+    addRecorded(Now.Done, Id);
+  Now.Lane = Index;
+  Lanes[Index].Work.push_back(Id);
+  if (E.Is == Event::Record) {
+    auto &Latest = Records[isKnownHandle(E.Handle) ? E.Handle.Ref : 0];
+    llvm::erase_if(
+        Latest, [&](EventId Old) { return T.Events[Old].Thread == E.Thread; });
+    Latest.push_back(Id);
+  }
+  if (!E.HostWaits)
+    return;
+  // Even a staged upload waits for the work before it.
+  Clock Over = Now.Done;
+  if (admits(Truth::unless(E.Assumed), Id))
+    raise(Over, Index, Id);
+  learn(Id, Over);
+}
+
+bool HappensBefore::hostBefore(EventId A, EventId B) const {
+  return A < B && at(Of[B].Host, T.Events[A].Thread) >= A;
+}
+
+bool HappensBefore::doneBefore(EventId A, EventId B) const {
+  std::optional<unsigned> Index = Of[A].Lane;
+  return Index ? at(Of[B].Done, *Index) >= A : hostBefore(A, B);
+}
+
+bool HappensBefore::orderedBySections(EventId A, const Held &OfA, EventId B,
+                                      const Held &OfB) const {
+  const Event &First = T.Events[A];
+  if (!Of[A].Lane || holds(areOrdered(First.Queue, T.Events[B].Queue)))
+    return true;
+
+  // The first section may wait for its work, or leave an event behind. Where it
+  // has several ways out, the last is the ordinary one.
+  llvm::ArrayRef<EventId> Rest = Threads[First.Thread].Events;
+  Rest = Rest.drop_front(llvm::upper_bound(Rest, A) - Rest.begin());
+  auto Unlock = llvm::find_if(llvm::reverse(Rest), [&](EventId Id) {
+    return T.Events[Id].Is == Event::Unlock &&
+           T.Events[Id].Pairs == OfA.TakenAt;
+  });
+  if (Unlock == Rest.rend())
+    return From == Edges::Possible;
+  if (doneBefore(A, *Unlock))
+    return true;
+  llvm::SmallVector<const Event *> Running;
+  for (EventId Id : Rest.take_while([&](EventId Id) { return Id < *Unlock; }))
+    if (doneBefore(A, Id))
+      Running.push_back(&T.Events[Id]);
+  Running.push_back(&First);
+  return waitsForSection(Running, OfB.TakenAt, B);
+}
+
+/// Whether a critical section, between its Lock and its Use, waits for any of
+/// the work that an earlier section left running.
+bool HappensBefore::waitsForSection(llvm::ArrayRef<const Event *> Running,
+                                    EventId Lock, EventId Use) const {
+  llvm::ArrayRef<EventId> Mine = Threads[T.Events[Use].Thread].Events;
+  for (const EventId *It = llvm::upper_bound(Mine, Lock);
+       It != Mine.end() && *It <= Use; ++It) {
+    const Event &E = T.Events[*It];
+    if (waitsForDevice(E) && holds(coversStream(E, Running.back()->Queue)))
+      return true;
+    if (*It != Use && !doneBefore(*It, Use))
+      continue;
+    for (const Event *Earlier : Running) {
+      if ((E.Is == Event::StreamWait || E.Is == Event::SyncEvent) &&
+          Earlier->Is == Event::Record &&
+          (E.Handle == Earlier->Handle ||
+           (From == Edges::Possible &&
+            (!isKnownHandle(E.Handle) || !isKnownHandle(Earlier->Handle)))))
+        return true;
+      if ((isQueued(E) || E.Is == Event::SyncStream) && isQueued(*Earlier) &&
+          holds(areOrdered(Earlier->Queue, E.Queue)))
+        return true;
+    }
+  }
+  return false;
+}
+
+Doubt HappensBefore::missingEdge(const HappensBefore &Possible, EventId A,
+                                 EventId B) const {
+  assert(From == Edges::Proved && Possible.From == Edges::Possible);
+  bool OnHost = Possible.hostBefore(A, B) && !hostBefore(A, B);
+  if (!OnHost && (!Possible.doneBefore(A, B) || doneBefore(A, B)))
+    return {};
+  // The first event on the way to B that only an assumed edge orders after A.
+  auto First = llvm::partition_point(
+      LeftOut, [&](const auto &Entry) { return Entry.first < A; });
+  for (const auto &[Id, Why] : llvm::make_range(First, LeftOut.end())) {
+    if (Id > B)
+      break;
+    if (Id != B && !Possible.hostBefore(Id, B))
+      continue;
+    if (OnHost ? Possible.hostBefore(A, Id) && !hostBefore(A, Id)
+               : (Id == A && T.Events[A].Assumed) || Possible.doneBefore(A, Id))
+      return Id == A ? T.Events[A].Assumed : Why;
+  }
+  return {};
+}
+
+} // namespace cudatidy::analysis

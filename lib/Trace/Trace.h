@@ -1,0 +1,293 @@
+//===- Trace.h - What a simulated run did -----------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_TRACE_TRACE_H
+#define CUDATIDY_TRACE_TRACE_H
+
+#include "CudaModel/StreamOrder.h"
+#include "Domain/Path.h"
+#include "Link/Program.h"
+#include "Trace/Doubt.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace cudatidy::analysis {
+
+/// An index into Trace::Events. 0 is no event.
+using EventId = uint32_t;
+using ThreadId = uint32_t;
+
+/// A place, and the calls that led to it.
+struct Step {
+  Place Where = 0;
+  const Routine *In = nullptr;
+  const Step *Caller = nullptr;
+};
+
+/// The nearest place in the project's own code.
+inline Place placeOf(const Step *At) {
+  while (At && At->Where == 0)
+    At = At->Caller;
+  return At ? At->Where : 0;
+}
+
+/// A place in an array of numbers.
+struct Element {
+  ObjectId Array = 0;
+  int64_t Offset = 0;
+};
+
+/// A thread's current context.
+struct Context {
+  enum Source : uint8_t {
+    /// A new thread's device 0.
+    Default,
+    /// Whatever an unseen caller had.
+    Inherited,
+    Chosen,
+    /// The analysis lost track.
+    Lost,
+  };
+  Source From = Default;
+  Value Device = Value::integer(0);
+  /// The object of a context from cuCtxCreate, or 0 for the device's primary.
+  ObjectId Created = 0;
+  const Step *ChosenAt = nullptr;
+  /// The runtime API binds a context by itself, and the driver API does not.
+  bool Bound = false;
+  /// Why it is Inherited or Lost.
+  Doubt Unknown;
+  /// What cuCtxPopCurrent goes back to.
+  const Context *Below = nullptr;
+  /// Where an unknown device's number was read from, if from an array.
+  Element Listed;
+  const Path *ChosenOn = nullptr;
+  /// After `if (c) cudaSetDevice(d);` track is lost, and this is device d.
+  const Context *OnOneBranch = nullptr;
+};
+
+struct Stream {
+  enum Origin : uint8_t {
+    Unknown,
+    /// A default stream, or one whose creation was seen.
+    Known,
+    /// One that a library's caller passed. Id tells the caller.
+    Callers,
+  };
+  Origin From = Unknown;
+  api::StreamKind Kind = api::StreamKind::Legacy;
+  /// The thread of a per-thread stream, or the object of a created one.
+  uint64_t Id = 0;
+  /// Equal for two streams that are not Known, if their handles are; or 0.
+  uint64_t Handle = 0;
+  /// The context that it belongs to.
+  const Context *Under = nullptr;
+  Place CreatedAt = 0;
+  /// Why it is not Known.
+  Doubt Lost{DoubtKind::UnknownStream};
+
+  bool is(api::StreamKind Wanted) const {
+    return From == Known && Kind == Wanted;
+  }
+  bool isCreated() const {
+    return is(api::StreamKind::Blocking) || is(api::StreamKind::NonBlocking);
+  }
+};
+
+/// A lock that a thread holds, and those that it took before: its lockset.
+struct Held {
+  Value Mutex;
+  llvm::StringRef Name;
+  bool Shared = false;
+  EventId TakenAt = 0;
+  const Held *Before = nullptr;
+  /// Set if it may not be held after all.
+  Doubt Unsure;
+  /// Why the mutex is unknown, if it is.
+  Doubt Unknown;
+};
+
+/// A happens-before edge from an event of another thread.
+struct Edge {
+  EventId From = 0;
+  /// Set if the order is assumed and not proved.
+  Doubt Assumed;
+};
+
+struct Event {
+  enum Kind : uint8_t {
+    /// Only orders threads.
+    Order,
+    Lock,
+    Unlock,
+    /// A kernel, copy or memset enters a stream.
+    Work,
+    Record,
+    StreamWait,
+    SyncStream,
+    SyncEvent,
+    SyncDevice,
+    /// Other is set if the memory is not the current context's alone.
+    Allocate,
+    Free,
+    /// Context Other is reset or destroyed.
+    Reset,
+    /// The current context may now touch context Other.
+    EnablePeer,
+    /// Code that was not followed, with these Effects.
+    Unseen,
+  };
+  Kind Is = Order;
+  /// The host goes on only when the work is done.
+  bool HostWaits = false;
+  /// For Allocate: the memory is managed or page-locked.
+  bool Shared = false;
+  uint16_t Effects = 0;
+  ThreadId Thread = 0;
+  /// For Unlock, the Lock.
+  EventId Pairs = 0;
+  /// For Unseen, the function if it has a body.
+  const Routine *Skipped = nullptr;
+  const Step *At = nullptr;
+  const Path *On = nullptr;
+  const Context *Under = nullptr;
+  const Context *Other = nullptr;
+  const Held *Locks = nullptr;
+  Stream Queue;
+  /// The CUDA event.
+  Value Handle;
+  /// The API function or the kernel.
+  llvm::StringRef Name;
+  llvm::SmallVector<Edge, 0> After;
+  /// Set if the event's wait, or an Unseen event's effect, is only assumed.
+  Doubt Assumed;
+
+  /// Whether it stands for iterations or threads that were not run one by one.
+  bool isGeneric() const { return On && On->Generic; }
+};
+
+/// Size bytes at Index + Offset, where Index names an unknown number or is 0.
+struct Extent {
+  uint64_t Index = 0;
+  int64_t Offset = 0;
+  /// 0 if only the first byte is certain.
+  int64_t Size = 0;
+  /// A kernel chooses the part.
+  bool Anywhere = false;
+};
+
+/// What an event does to a symbol or an allocation.
+struct Access {
+  enum Agent : uint8_t { Copy, Kernel, Library, Host };
+  EventId When = 0;
+  Agent By = Copy;
+  /// A set of facts::Access; empty if the memory is only handed over.
+  uint8_t How = 0;
+  /// It goes through the driver API.
+  bool Driver = false;
+  /// The pointer is one member of a kernel's argument.
+  bool InStruct = false;
+  /// One of the two is set.
+  const Variable *Symbol = nullptr;
+  EventId Allocation = 0;
+  /// The context of the instance, for a symbol.
+  const Context *Instance = nullptr;
+  Extent Part;
+  /// Equal for two writes of the same bytes, or two launches that are alike.
+  uint64_t Fingerprint = 0;
+  /// The call in the function that named the symbol, which may be a wrapper's.
+  const Step *NamedBy = nullptr;
+  /// Where device code makes it.
+  Place InKernel = 0;
+  /// The pointer, as written.
+  llvm::StringRef Text;
+};
+
+/// A point in a thread's run that has no event of its own.
+struct Moment {
+  const Step *At = nullptr;
+  ThreadId Thread = 0;
+  /// The thread's latest event.
+  EventId After = 0;
+  const Path *On = nullptr;
+  const Context *Under = nullptr;
+};
+
+/// An access through a pointer whose allocation is unknown.
+struct UnresolvedAccess {
+  Moment When;
+  Access::Agent By = Access::Copy;
+  /// A library's caller passed the pointer, so each thread has its own.
+  bool FromCaller = false;
+  Doubt Why;
+};
+
+/// Code that the run did not follow.
+struct Gap {
+  Moment When;
+  /// What the code may do: a set of Effect.
+  uint16_t Effects = 0;
+  /// The function, if it has a body.
+  const Routine *Skipped = nullptr;
+  Doubt Why;
+};
+
+/// One execution of a use: a launch, copy, free or library call.
+struct Visit {
+  Place Where = 0;
+  const Path *On = nullptr;
+  /// Set if no rule can decide it.
+  Doubt Lost;
+};
+
+/// A bound that was reached in a function.
+enum class Limit : uint8_t {
+  Nesting,
+  Recursion,
+  Threads,
+  /// The run followed no further calls.
+  Budget,
+  /// It could not even finish the functions that were open.
+  Length,
+  Comparisons,
+  Instantiations,
+  /// Lowering left code out.
+  SourceNesting,
+};
+
+struct ThreadRecord {
+  /// The event that started it, or 0 for the run's first thread.
+  EventId StartedBy = 0;
+  /// The function that a library's unseen caller runs on it.
+  const Routine *Entry = nullptr;
+};
+
+/// The events are in an order in which they can happen.
+struct Trace {
+  const Routine *Root = nullptr;
+  /// The run began at main, so nothing came before it.
+  bool FromMain = false;
+  std::vector<ThreadRecord> Threads;
+  std::vector<Event> Events{1};
+  /// In the order of their events.
+  std::vector<Access> Accesses;
+
+  std::vector<Visit> Visits;
+  std::vector<UnresolvedAccess> Unresolved;
+  std::vector<Gap> Gaps;
+  /// The calls that disable peer access.
+  std::vector<Moment> PeersDisabled;
+  DoubtTable Doubts;
+  llvm::SetVector<std::pair<const Routine *, Limit>> Limits;
+
+  /// The functions that were followed to their ends, each as its first copy.
+  llvm::DenseSet<const Routine *> Followed;
+  /// The functions that any path entered.
+  llvm::DenseSet<const Routine *> Entered;
+  /// The first place where each symbol is uploaded.
+  llvm::DenseMap<const Variable *, Place> Uploads;
+
+  const Event &of(const Access &A) const { return Events[A.When]; }
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_TRACE_TRACE_H
