@@ -21,6 +21,17 @@ static Error invalid(StringRef Name, StringRef Value, const Twine &Why) {
                            Name + "': " + Why);
 }
 
+Expected<bool> readSwitch(StringRef Name, std::optional<StringRef> Value) {
+  if (!Value)
+    return false;
+  if (const std::optional<bool> Parsed = yaml::parseBool(*Value))
+    return *Parsed;
+  // clang-tidy takes numbers for Booleans too.
+  if (int Number = 0; !Value->getAsInteger(10, Number))
+    return Number != 0;
+  return invalid(Name, *Value, "expected 'true' or 'false'");
+}
+
 Expected<AnalysisOptions>
 readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
   // All are looked up first: that is how --verify-config learns their names.
@@ -42,15 +53,8 @@ readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
       return invalid(EntryPointsOption, *EntryPoints, Why);
     Options.ConcurrentEntryPoints = *EntryPoints;
   }
-  if (Library) {
-    // clang-tidy takes numbers for Booleans too.
-    if (const std::optional<bool> Parsed = yaml::parseBool(*Library))
-      Options.Library = *Parsed;
-    else if (int Number = 0; !Library->getAsInteger(10, Number))
-      Options.Library = Number != 0;
-    else
-      return invalid(LibraryOption, *Library, "expected 'true' or 'false'");
-  }
+  if (Error E = readSwitch(LibraryOption, Library).moveInto(Options.Library))
+    return E;
   if (Effort && (Effort->getAsInteger(10, Options.Effort) ||
                  Options.Effort == 0 || Options.Effort > MaxEffort))
     return invalid(EffortOption, *Effort,

@@ -9,6 +9,10 @@
 
 namespace cudatidy {
 
+/// Reads a Boolean option, which is off unless it is given.
+llvm::Expected<bool> readSwitch(llvm::StringRef Name,
+                                std::optional<llvm::StringRef> Value);
+
 /// Reads ContextModel, ConcurrentEntryPoints, Library and Effort. Lookup gives
 /// an option's value by its name, if it is set.
 llvm::Expected<AnalysisOptions> readCheckOptions(

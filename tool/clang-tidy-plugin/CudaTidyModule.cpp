@@ -59,8 +59,14 @@ namespace {
 class RuleCheck : public ClangTidyCheck {
 public:
   RuleCheck(Rule Kind, StringRef Name, ClangTidyContext *Context)
-      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context),
-        ShowUndecided(Options.getLocalOrGlobal(ShowUndecidedOption, false)) {
+      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context) {
+    // Only OptionsView's strings can be used: GCC and Clang mangle the names of
+    // its templates differently, so a plugin that calls one may not load.
+    if (llvm::Error Err =
+            readSwitch(ShowUndecidedOption,
+                       Options.getLocalOrGlobal(ShowUndecidedOption))
+                .moveInto(ShowUndecided))
+      BadOption = toString(std::move(Err));
     if (llvm::Error Err = readCheckOptions([this](StringRef Option) {
                             return Options.getLocalOrGlobal(Option);
                           }).moveInto(Settings))
@@ -71,7 +77,8 @@ public:
     writeCheckOptions(Settings, [&](StringRef Option, StringRef Value) {
       Options.store(Map, Option, Value);
     });
-    Options.store(Map, ShowUndecidedOption, ShowUndecided);
+    Options.store(Map, ShowUndecidedOption,
+                  StringRef(ShowUndecided ? "true" : "false"));
   }
 
   void registerPPCallbacks(const SourceManager &, Preprocessor *PP,
@@ -162,7 +169,7 @@ private:
 
   const Rule Kind;
   ClangTidyContext &Tidy;
-  const bool ShowUndecided;
+  bool ShowUndecided = false;
   AnalysisOptions Settings;
   std::string BadOption;
   std::shared_ptr<UnitAnalysis> Unit;

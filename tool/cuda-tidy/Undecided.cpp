@@ -31,8 +31,7 @@ void showDecidedShare(const UseCoverage &Decided, const Options &Opts) {
     say("note",
         {{},
          "this run saw only a part of the build, so threads and devices were "
-         "not "
-         "followed through the files that were left out or did not parse"});
+         "not followed through the files that were left out or did not parse"});
   for (const std::vector<const CheckedUse *> &Group : Groups)
     if (Group.front()->Doubt == DoubtKind::NoCaller)
       say("note", {{},
