@@ -50,7 +50,15 @@ void setLimit(decltype(RLIMIT_DATA) Resource, rlim_t Value) {
   alarm(Limits.Time.count());
 
   raw_fd_ostream OS(Pipe, /*shouldClose=*/false, /*unbuffered=*/true);
-  OS << Task();
+  try {
+    OS << Task();
+  } catch (const std::bad_alloc &) {
+    // Boost.Context throws this itself when it cannot map a stack.
+    _exit(OutOfMemoryStatus);
+  } catch (...) {
+    // Unwinding further would run the parent's code in this process.
+    std::terminate();
+  }
   _exit(OS.has_error() ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
