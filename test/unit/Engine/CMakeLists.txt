@@ -1,0 +1,3 @@
+cuda_tidy_add_unittest(EngineTests
+  SOURCES HeapTest.cpp
+  LIBRARIES CudaTidyEngine LLVM)

@@ -1,0 +1,3 @@
+cuda_tidy_add_unittest(LinkTests
+  SOURCES LinkerTest.cpp
+  LIBRARIES CudaTidyLink LowerSource)

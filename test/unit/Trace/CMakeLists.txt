@@ -1,0 +1,3 @@
+cuda_tidy_add_unittest(TraceTests
+  SOURCES OrderTest.cpp
+  LIBRARIES CudaTidyTrace LLVM)
