@@ -1,5 +1,6 @@
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <cublas_v2.h>
@@ -17,18 +18,18 @@ void workerNeverSelects(int device) {
   int *data = allocate();
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: kernel 'produce' runs on device 0 but uses 'data', which was allocated on a device chosen at run time; that is an illegal address without peer access{{.*}}[cuda-cross-context-pointer]
   std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
-  std::thread([=] { cudaSetDevice(device); produce<<<1, 1>>>(data, 0); }).join();
+  std::thread([=] { cudaSetDevice(device); produce<<<1, 1>>>(data, 0); }).join(); // USES: other-device
 }
 
 void sharedOnDeviceZero() {
   cudaSetDevice(0);
   int *data = allocate();
-  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
+  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join(); // USES: safe
 }
 
 void deviceOfAnUnseenCaller() {
   int *data = allocate();
-  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
+  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join(); // USES: safe
 }
 
 void wrongDevice(cublasHandle_t handle, int *host) {
@@ -42,10 +43,10 @@ void wrongDevice(cublasHandle_t handle, int *host) {
   produce<<<1, 1>>>(data + 1, 0);
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: cublasSasum_v2 runs on device 1{{.*}}[cuda-cross-context-pointer]
   cublasSasum(handle, 1, (float *)data, 1, (float *)host);
-  consume<<<1, 1>>>(managed, pinned);
-  cudaMemcpy(allocate(), data, 4, cudaMemcpyDeviceToDevice);
-  cudaMemcpy(host, data, 4, cudaMemcpyDeviceToHost);
-  cudaFree(data);
+  consume<<<1, 1>>>(managed, pinned); // USES: safe
+  cudaMemcpy(allocate(), data, 4, cudaMemcpyDeviceToDevice); // USES: safe
+  cudaMemcpy(host, data, 4, cudaMemcpyDeviceToHost); // USES: safe
+  cudaFree(data); // USES: safe
 }
 
 void bufferForEachDevice(int count) {
@@ -56,7 +57,7 @@ void bufferForEachDevice(int count) {
   }
   for (int device = 0; device < count; ++device) {
     cudaSetDevice(device);
-    produce<<<1, 1>>>(buffers[device], 0);
+    produce<<<1, 1>>>(buffers[device], 0); // USES: safe
   }
   for (int device = 0; device < count; ++device) {
     cudaSetDevice(device);
@@ -74,7 +75,7 @@ void structWithAPointerForEachDevice() {
   cudaMalloc(&shards.parts[0], 4);
   cudaSetDevice(1);
   cudaMalloc(&shards.parts[1], 4);
-  useShard<<<1, 1>>>(shards, 1);
+  useShard<<<1, 1>>>(shards, 1); // USES: kernel-access
   cudaSetDevice(2);
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
   useShard<<<1, 1>>>(shards, 1);
@@ -88,7 +89,7 @@ void openMPWorkersKeepTheirDevices() {
     buffers[omp_get_thread_num()] = allocate();
   }
 #pragma omp parallel num_threads(2)
-  produce<<<1, 1>>>(buffers[omp_get_thread_num()], 0);
+  produce<<<1, 1>>>(buffers[omp_get_thread_num()], 0); // USES: safe
 }
 
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: cudaFree uses 'data' after cudaDeviceReset has destroyed the context that owned it; free it before that{{.*}}[cuda-cross-context-pointer]
@@ -100,9 +101,9 @@ void ownerOutlivesTheReset() {
 }
 
 void ownerEndsFirst() {
-  { std::shared_ptr<int> owner(allocate(), cudaFree); }
+  { std::shared_ptr<int> owner(allocate(), cudaFree); } // USES: safe
   cudaDeviceReset();
-  cudaFree(allocate());
+  cudaFree(allocate()); // USES: safe
 }
 
 void resetOnAnErrorPath(bool failed) {
@@ -111,7 +112,7 @@ void resetOnAnErrorPath(bool failed) {
     cudaDeviceReset();
     return;
   }
-  produce<<<1, 1>>>(data, 0);
+  produce<<<1, 1>>>(data, 0); // USES: safe
 }
 
 void resetInALoop(int rounds) {
@@ -129,8 +130,8 @@ void driverThread(CUcontext context) {
   cuMemAlloc(&data, 4);
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: cuMemsetD32 uses 'data' on a thread with no current context{{.*}}[cuda-cross-context-pointer]
   std::thread([=] { cuMemsetD32(data, 0, 1); }).join();
-  std::thread([=] { cuCtxSetCurrent(context); cuMemsetD32(data, 0, 1); }).join();
-  std::thread([=] { cudaFree(nullptr); cuMemsetD32(data, 0, 1); }).join();
+  std::thread([=] { cuCtxSetCurrent(context); cuMemsetD32(data, 0, 1); }).join(); // USES: safe
+  std::thread([=] { cudaFree(nullptr); cuMemsetD32(data, 0, 1); }).join(); // USES: safe
 }
 
 void buffersInAMap() {
@@ -139,7 +140,7 @@ void buffersInAMap() {
     cudaSetDevice(device);
     buffers[device] = allocate();
   }
-  produce<<<1, 1>>>(buffers.at(1), 0);
+  produce<<<1, 1>>>(buffers.at(1), 0); // USES: safe
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
   produce<<<1, 1>>>(buffers.at(0), 0);
 }
@@ -150,15 +151,15 @@ __global__ void useTable() { *table = 0; }
 void pointerInASymbol() {
   cudaSetDevice(0);
   int *data = allocate();
-  cudaMemcpyToSymbol(table, &data, sizeof data);
-  useTable<<<1, 1>>>();
+  cudaMemcpyToSymbol(table, &data, sizeof data); // USES: safe
+  useTable<<<1, 1>>>(); // USES: safe
   cudaSetDevice(1);
-  cudaMemcpyToSymbol(table, &data, sizeof data);
+  cudaMemcpyToSymbol(table, &data, sizeof data); // USES: safe
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: kernel 'useTable' runs on device 1 but uses 'table'{{.*}}[cuda-cross-context-pointer]
   useTable<<<1, 1>>>();
   data = allocate();
-  cudaMemcpyToSymbol(table, &data, sizeof data);
-  useTable<<<1, 1>>>();
+  cudaMemcpyToSymbol(table, &data, sizeof data); // USES: safe
+  useTable<<<1, 1>>>(); // USES: safe
 }
 
 void sumInParallel(cublasHandle_t handle, float *data, float *sums) {

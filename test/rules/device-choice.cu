@@ -2,6 +2,7 @@
 //
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <cstdlib>
@@ -39,7 +40,7 @@ void everyLoopSelects(int count) {
   divide(shares, count);
   for (int i = count - 1; i >= 0; --i) {
     cudaSetDevice(shares[i].device);
-    produce<<<1, 1>>>(shares[i].data, 0);
+    produce<<<1, 1>>>(shares[i].data, 0); // USES: safe
   }
 }
 
@@ -51,9 +52,9 @@ void listOfDevices(const int *ids, int count) {
   }
   for (int i = 0; i < count; ++i) {
     cudaSetDevice(ids[i]);
-    produce<<<1, 1>>>(buffers[i], 0);
+    produce<<<1, 1>>>(buffers[i], 0); // USES: safe
     if (ids[i] == ids[0])
-      consume<<<1, 1>>>(buffers[0], buffers[i]);
+      consume<<<1, 1>>>(buffers[0], buffers[i]); // USES: device-number
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
     produce<<<1, 1>>>(buffers[0], 0);
   }
@@ -67,7 +68,7 @@ void twoMembers(const View &view) {
   cudaSetDevice(view.owner);
   int *data = allocate();
   cudaSetDevice(view.device);
-  produce<<<1, 1>>>(data, 0);
+  produce<<<1, 1>>>(data, 0); // USES: device-number
 }
 
 namespace longerList {
@@ -75,10 +76,10 @@ SYMBOL_AND_READER
 void run(const int *ids, int count) {
   for (int i = 0; i < count; ++i) {
     cudaSetDevice(ids[i]);
-    cudaMemcpyToSymbol(value, &count, 4);
+    cudaMemcpyToSymbol(value, &count, 4); // USES: library-call
   }
   cudaSetDevice(ids[3]);
-  reader<<<1, 1>>>(nullptr);
+  reader<<<1, 1>>>(nullptr); // USES: library-call
 }
 }
 
@@ -87,7 +88,7 @@ __constant__ int ids[1];
 void run(const int *host, int count) {
   for (int i = 0; i < count; ++i) {
     cudaSetDevice(i);
-    cudaMemcpyToSymbol(ids, host, count * sizeof(int));
+    cudaMemcpyToSymbol(ids, host, count * sizeof(int)); // USES: safe
   }
 }
 }
@@ -109,12 +110,12 @@ void workerFollowsTheOption(const char *option, int device) {
   int *data = allocate();
   std::thread([=] {
     if (!option)
-      produce<<<1, 1>>>(data, 0);
+      produce<<<1, 1>>>(data, 0); // USES: device-at-branch
     if (device == 0)
-      produce<<<1, 1>>>(data, 0);
+      produce<<<1, 1>>>(data, 0); // USES: device-at-branch
     if (device != 0)
       cudaSetDevice(device);
-    produce<<<1, 1>>>(data, 0);
+    produce<<<1, 1>>>(data, 0); // USES: device-at-branch
   }).join();
 }
 
@@ -125,7 +126,7 @@ void choiceIsUndone(int count) {
   if (count >= 2)
     cudaSetDevice(0);
   int *data = allocate();
-  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
+  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join(); // USES: device-at-branch
 }
 
 struct Guard {
@@ -148,5 +149,5 @@ void guardHasRestored(int device) {
   cudaSetDevice(0);
   { Guard guard(device); }
   int *data = allocate();
-  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join();
+  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join(); // USES: device-at-branch
 }

@@ -1,5 +1,6 @@
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <cuda.h>
@@ -29,11 +30,11 @@ SYMBOL_AND_READER
 void run(int count, int chosen) {
   for (int device = 0; device < count; ++device) {
     cudaSetDevice(device);
-    UPLOAD;
+    UPLOAD; // USES: conditional
   }
   for (int device : {0, 5, chosen}) {
     cudaSetDevice(device);
-    LAUNCH;
+    LAUNCH; // USES: conditional
   }
 }
 }
@@ -52,10 +53,10 @@ namespace workerInheritsTheDevice {
 SYMBOL_AND_READER
 void run(int chosen) {
   cudaSetDevice(chosen);
-  UPLOAD;
+  UPLOAD; // USES: safe
   int current;
   cudaGetDevice(&current);
-  std::thread([=] { cudaSetDevice(current); LAUNCH; }).join();
+  std::thread([=] { cudaSetDevice(current); LAUNCH; }).join(); // USES: safe
 }
 }
 
@@ -86,9 +87,9 @@ void work(int device) {
     cudaSetDevice(device);
   selected = true;
   if (!uploaded[device])
-    UPLOAD;
+    UPLOAD; // USES: device-number
   uploaded[device] = true;
-  LAUNCH;
+  LAUNCH; // USES: device-number
 }
 void run(int other) { std::thread a(work, 0), b(work, 1), c(work, other); a.join(); b.join(); c.join(); }
 }
@@ -114,7 +115,7 @@ void run() {
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-instance]
   LAUNCH;
   DeviceGuard guard(1);
-  LAUNCH;
+  LAUNCH; // USES: safe
 }
 }
 
@@ -122,12 +123,12 @@ namespace afterAReset {
 SYMBOL_AND_READER
 void run() {
   UPLOAD;
-  LAUNCH;
+  LAUNCH; // USES: safe
   cudaDeviceReset();
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}} after cudaDeviceReset has discarded the value that was written{{.*}}[cuda-symbol-instance]
   LAUNCH;
-  UPLOAD;
-  LAUNCH;
+  UPLOAD; // USES: safe
+  LAUNCH; // USES: safe
 }
 }
 
@@ -135,16 +136,16 @@ namespace resetOnlyOnFailure {
 SYMBOL_AND_READER
 void run(bool failed, bool other) {
   cudaSetDevice(0);
-  UPLOAD;
+  UPLOAD; // USES: conditional
   if (failed)
     cudaDeviceReset();
   if (!failed)
-    LAUNCH;
+    LAUNCH; // USES: safe
   cudaSetDevice(1);
   cudaDeviceReset();
   cudaSetDevice(0);
   if (other)
-    LAUNCH;
+    LAUNCH; // USES: conditional
 }
 }
 
@@ -163,7 +164,7 @@ void run(CUdevice device) {
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}} in another context than the one where it was written{{.*}}[cuda-symbol-instance]
   LAUNCH;
   cuCtxPopCurrent(&second);
-  LAUNCH;
+  LAUNCH; // USES: safe
 }
 }
 
@@ -185,21 +186,21 @@ __global__ void set(int x) { value = x; }
 __global__ void reader(int *out) { *out = value; }
 void run() {
   cudaSetDevice(0);
-  UPLOAD;
+  UPLOAD; // USES: safe
   cudaSetDevice(1);
-  set<<<1, 1>>>(1);
-  LAUNCH;
+  set<<<1, 1>>>(1); // USES: safe
+  LAUNCH; // USES: safe
 }
 }
 
 namespace uploadedByCodeOutOfSight {
 SYMBOL_AND_READER
-void initialiseCurrentDevice() { UPLOAD; }
+void initialiseCurrentDevice() { UPLOAD; } // USES: no-caller
 void run() {
   cudaSetDevice(0);
-  UPLOAD;
+  UPLOAD; // USES: unseen-write
   cudaSetDevice(1);
-  LAUNCH;
+  LAUNCH; // USES: unseen-write
 }
 }
 
@@ -207,7 +208,7 @@ namespace unseenCodeWritesOthers {
 SYMBOL_AND_READER
 __constant__ int level;
 void descend(int depth) {
-  cudaMemcpyToSymbol(level, &depth, 4);
+  cudaMemcpyToSymbol(level, &depth, 4); // USES: depth-limit
   if (depth > 0)
     descend(depth - 1);
 }
@@ -217,7 +218,7 @@ void run(const void *symbol, void (*progress)(int), int depth) {
   progress(1);
   cudaSetDevice(1);
   descend(depth);
-  cudaMemcpyToSymbol(symbol, &host, 4);
+  cudaMemcpyToSymbol(symbol, &host, 4); // USES: unknown-symbol
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-instance]
   LAUNCH;
 }
@@ -227,14 +228,14 @@ namespace unseenCodeWritesThis {
 SYMBOL_AND_READER
 void descend(int depth) {
   cudaSetDevice(depth);
-  UPLOAD;
+  UPLOAD; // USES: depth-limit
   if (depth < 7)
     descend(depth + 1);
 }
 void run() {
   descend(0);
   cudaSetDevice(7);
-  LAUNCH;
+  LAUNCH; // USES: depth-limit
 }
 }
 
@@ -243,9 +244,9 @@ SYMBOL_AND_READER
 void run(const void **table, int index) {
   table[0] = &value;
   cudaSetDevice(0);
-  UPLOAD;
+  UPLOAD; // USES: unknown-symbol
   cudaSetDevice(1);
-  cudaMemcpyToSymbol(table[index], &host, 4);
-  LAUNCH;
+  cudaMemcpyToSymbol(table[index], &host, 4); // USES: unknown-symbol
+  LAUNCH; // USES: unknown-symbol
 }
 }

@@ -2,6 +2,7 @@
 //
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <cmath>
@@ -18,8 +19,8 @@ void work(int) {
   std::vector<float> host(256);
   for (int i = 0; i < 256; ++i)
     host[i] = std::sin(i * 0.1f);
-  cudaMemcpyToSymbol(table, host.data(), sizeof table);
-  reader<<<1, 256>>>(nullptr);
+  cudaMemcpyToSymbol(table, host.data(), sizeof table); // USES: safe
+  reader<<<1, 256>>>(nullptr); // USES: safe
 }
 TWO_THREADS
 }
@@ -44,8 +45,8 @@ __global__ void reader(int *out, int me) { *out = slots[me]; }
 void work(int me) {
   for (int i = 0; i < 4; ++i) {
     int mine = me * 10 + i;
-    cudaMemcpyToSymbol(slots, &mine, 4, me * 4);
-    reader<<<1, 1>>>(nullptr, me);
+    cudaMemcpyToSymbol(slots, &mine, 4, me * 4); // USES: safe
+    reader<<<1, 1>>>(nullptr, me); // USES: safe
   }
 }
 TWO_THREADS
@@ -56,8 +57,8 @@ struct Parameters { int used, unused; };
 __constant__ Parameters parameters;
 __global__ void reader(int *out) { *out = parameters.used; }
 void work(int me) {
-  cudaMemcpyToSymbol(parameters, &me, 4, offsetof(Parameters, unused));
-  reader<<<1, 1>>>(nullptr);
+  cudaMemcpyToSymbol(parameters, &me, 4, offsetof(Parameters, unused)); // USES: safe
+  reader<<<1, 1>>>(nullptr); // USES: safe
 }
 TWO_THREADS
 }
@@ -65,7 +66,7 @@ TWO_THREADS
 namespace kernelThatReadsAnother {
 __constant__ int written, other;
 __global__ void reader(int *out) { *out = other; }
-void work(int me) { cudaMemcpyToSymbol(written, &me, 4); reader<<<1, 1>>>(nullptr); }
+void work(int me) { cudaMemcpyToSymbol(written, &me, 4); reader<<<1, 1>>>(nullptr); } // USES: safe
 TWO_THREADS
 }
 
@@ -131,7 +132,7 @@ void work(int) {
     std::lock_guard<std::mutex> guard(mutex);
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}} before it is read back, because the lock is not held all the while{{.*}}[cuda-symbol-race]
     cudaMemcpyToSymbol(hits, &result, 4);
-    count<<<1, 1>>>();
+    count<<<1, 1>>>(); // USES: safe
   }
   cudaMemcpyFromSymbol(&result, hits, 4);
 }
@@ -141,14 +142,14 @@ TWO_THREADS
 namespace sharedTotal {
 __device__ int total;
 __global__ void count() { atomicAdd(&total, 1); }
-void work(int) { count<<<1, 1>>>(); }
+void work(int) { count<<<1, 1>>>(); } // USES: safe
 void run() {
   int result = 0;
-  cudaMemcpyToSymbol(total, &result, 4);
+  cudaMemcpyToSymbol(total, &result, 4); // USES: safe
   std::thread a(work, 0), b(work, 1);
   a.join();
   b.join();
-  cudaMemcpyFromSymbol(&result, total, 4);
+  cudaMemcpyFromSymbol(&result, total, 4); // USES: safe
 }
 }
 
@@ -167,8 +168,8 @@ namespace deviceForEachThread {
 SYMBOL_AND_READER
 void work(int me, int device) {
   cudaSetDevice(device);
-  cudaMemcpyToSymbol(value, &me, 4);
-  reader<<<1, 1>>>(nullptr);
+  cudaMemcpyToSymbol(value, &me, 4); // USES: device-number
+  reader<<<1, 1>>>(nullptr); // USES: device-number
 }
 void run(const std::vector<int> &chosen) {
   int count;

@@ -3,6 +3,7 @@
 // REDEFINE: %{flags} = -std=c++20
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <atomic>
@@ -73,7 +74,7 @@ TWO_THREADS
 namespace oneObject {
 SYMBOL_AND_READER
 struct Filter {
-  void apply(int mine) { std::scoped_lock guard(other, own); UPLOAD(mine); LAUNCH; }
+  void apply(int mine) { std::scoped_lock guard(other, own); UPLOAD(mine); LAUNCH; } // USES: safe
   std::mutex own, other;
 };
 void run() {
@@ -98,10 +99,10 @@ namespace deliberateUpdate {
 SYMBOL_AND_READER
 std::shared_mutex shared;
 void run(int first, int second) {
-  UPLOAD(first);
-  std::jthread user([] { std::shared_lock guard(shared); LAUNCH; });
+  UPLOAD(first); // USES: shared-update
+  std::jthread user([] { std::shared_lock guard(shared); LAUNCH; }); // USES: shared-update
   std::unique_lock guard(shared);
-  UPLOAD(second);
+  UPLOAD(second); // USES: shared-update
 }
 }
 
@@ -113,7 +114,7 @@ struct Hold {
   ~Hold() { pthread_mutex_unlock(&mutex); }
   pthread_mutex_t &mutex;
 };
-void step(int mine) { UPLOAD(mine); LAUNCH; }
+void step(int mine) { UPLOAD(mine); LAUNCH; } // USES: safe
 void work(int mine) { Hold hold(posix); step(mine); }
 TWO_THREADS
 }
@@ -125,7 +126,7 @@ std::unique_lock<std::mutex> acquire() {
   std::unique_lock lock(hidden);
   return lock;
 }
-void work(int mine) { auto lock = acquire(); UPLOAD(mine); LAUNCH; }
+void work(int mine) { auto lock = acquire(); UPLOAD(mine); LAUNCH; } // USES: safe
 TWO_THREADS
 }
 
@@ -136,8 +137,8 @@ void run() {
   auto work = [&](int mine) {
     for (int i = 0; i < 3; ++i) {
       while (busy.test_and_set()) {}
-      UPLOAD(mine);
-      LAUNCH;
+      UPLOAD(mine); // USES: safe
+      LAUNCH; // USES: safe
       busy.clear();
     }
   };
@@ -150,8 +151,8 @@ SYMBOL_AND_READER
 int busy;
 void work(int mine) {
   while (__sync_lock_test_and_set(&busy, 1)) {}
-  UPLOAD(mine);
-  LAUNCH;
+  UPLOAD(mine); // USES: library-call
+  LAUNCH; // USES: library-call
   __sync_lock_release(&busy);
 }
 TWO_THREADS
@@ -160,7 +161,7 @@ TWO_THREADS
 namespace lockInAnotherFile {
 SYMBOL_AND_READER
 void begin(), end();
-void work(int mine) { begin(); UPLOAD(mine); LAUNCH; end(); }
+void work(int mine) { begin(); UPLOAD(mine); LAUNCH; end(); } // USES: unseen-call
 TWO_THREADS
 }
 
@@ -168,14 +169,14 @@ namespace semaphores {
 SYMBOL_AND_READER
 void run() {
   std::binary_semaphore gate(1);
-  auto work = [&](int mine) { gate.acquire(); UPLOAD(mine); LAUNCH; gate.release(); };
+  auto work = [&](int mine) { gate.acquire(); UPLOAD(mine); LAUNCH; gate.release(); }; // USES: safe
   { std::jthread a(work, 1), b(work, 2); }
   sem_t posix;
   sem_init(&posix, 0, 0);
-  std::jthread late([&](int mine) { sem_wait(&posix); UPLOAD(mine); LAUNCH; }, 3);
+  std::jthread late([&](int mine) { sem_wait(&posix); UPLOAD(mine); LAUNCH; }, 3); // USES: safe
   int mine = 4;
-  UPLOAD(mine);
-  LAUNCH;
+  UPLOAD(mine); // USES: safe
+  LAUNCH; // USES: safe
   sem_post(&posix);
 }
 }
@@ -198,8 +199,8 @@ void run() {
   auto work = [&](int me) {
     for (int round = 0; round < 50; ++round) {
       { std::unique_lock lock(mutex); changed.wait(lock, [&] { return turn == me; }); }
-      UPLOAD(me);
-      LAUNCH;
+      UPLOAD(me); // USES: safe
+      LAUNCH; // USES: safe
       { std::lock_guard guard(mutex); turn = 1 - me; }
       changed.notify_all();
     }
@@ -210,7 +211,7 @@ void run() {
 
 namespace signals {
 SYMBOL_AND_READER
-void step(int mine) { UPLOAD(mine); LAUNCH; }
+void step(int mine) { UPLOAD(mine); LAUNCH; } // USES: unknown-thread
 void run() {
   std::promise<void> first;
   std::latch second(1);
@@ -242,9 +243,9 @@ void run() {
   auto work = [&](int me) {
     for (int round = 0; round < 40; ++round) {
       if (me == 0)
-        UPLOAD(round);
+        UPLOAD(round); // USES: safe
       sync.arrive_and_wait();
-      LAUNCH;
+      LAUNCH; // USES: safe
       sync.arrive_and_wait();
     }
   };
@@ -275,16 +276,16 @@ SYMBOL_AND_READER
 bool uploaded;
 void work(int mine) {
   static std::once_flag once;
-  std::call_once(once, [&] { UPLOAD(mine); });
-  LAUNCH;
+  std::call_once(once, [&] { UPLOAD(mine); }); // USES: safe
+  LAUNCH; // USES: safe
 }
 void underAFlag(int mine) {
-  { std::lock_guard guard(mutex); if (!uploaded) { UPLOAD(mine); uploaded = true; } }
-  LAUNCH;
+  { std::lock_guard guard(mutex); if (!uploaded) { UPLOAD(mine); uploaded = true; } } // USES: safe
+  LAUNCH; // USES: safe
 }
 void inAStatic(int mine) {
-  static cudaError_t status = UPLOAD(mine);
-  LAUNCH;
+  static cudaError_t status = UPLOAD(mine); // USES: safe
+  LAUNCH; // USES: safe
 }
 void run() {
   for (auto *f : {work, underAFlag, inAStatic})
@@ -297,8 +298,8 @@ SYMBOL_AND_READER
 void run(int first, int second) {
   std::jthread other;
   std::lock_guard guard(mutex);
-  other = std::jthread([&] { { std::lock_guard gate(mutex); } UPLOAD(second); LAUNCH; });
-  UPLOAD(first);
-  LAUNCH;
+  other = std::jthread([&] { { std::lock_guard gate(mutex); } UPLOAD(second); LAUNCH; }); // USES: safe
+  UPLOAD(first); // USES: safe
+  LAUNCH; // USES: safe
 }
 }

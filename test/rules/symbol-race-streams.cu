@@ -2,6 +2,7 @@
 //
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <mutex>
@@ -25,8 +26,8 @@ namespace lockAndLegacyStream {
 SYMBOL_AND_READER
 void work(int mine) {
   Guard guard(mutex);
-  cudaMemcpyToSymbol(value, &mine, 4);
-  reader<<<1, 1>>>(allocate());
+  cudaMemcpyToSymbol(value, &mine, 4); // USES: safe
+  reader<<<1, 1>>>(allocate()); // USES: safe
 }
 TWO_THREADS
 }
@@ -36,8 +37,8 @@ SYMBOL_AND_READER
 void work(int mine) {
   cudaStream_t stream = newStream(cudaStreamDefault);
   Guard guard(mutex);
-  cudaMemcpyToSymbol(value, &mine, 4);
-  reader<<<1, 1, 0, stream>>>(allocate());
+  cudaMemcpyToSymbol(value, &mine, 4); // USES: safe
+  reader<<<1, 1, 0, stream>>>(allocate()); // USES: safe
 }
 TWO_THREADS
 }
@@ -70,8 +71,8 @@ SYMBOL_AND_READER
 void work(int mine) {
   cudaStream_t stream = newStream();
   Guard guard(mutex);
-  cudaMemcpyToSymbolAsync(value, &mine, 4, 0, cudaMemcpyHostToDevice, stream);
-  reader<<<1, 1, 0, stream>>>(allocate());
+  cudaMemcpyToSymbolAsync(value, &mine, 4, 0, cudaMemcpyHostToDevice, stream); // USES: safe
+  reader<<<1, 1, 0, stream>>>(allocate()); // USES: safe
   cudaStreamSynchronize(stream);
 }
 TWO_THREADS
@@ -96,8 +97,8 @@ void work(int mine) {
   cudaStream_t stream = newStream();
   Guard guard(mutex);
   cudaDeviceSynchronize();
-  cudaMemcpyToSymbolAsync(value, &mine, 4, 0, cudaMemcpyHostToDevice, stream);
-  reader<<<1, 1, 0, stream>>>(allocate());
+  cudaMemcpyToSymbolAsync(value, &mine, 4, 0, cudaMemcpyHostToDevice, stream); // USES: safe
+  reader<<<1, 1, 0, stream>>>(allocate()); // USES: safe
 }
 TWO_THREADS
 }
@@ -109,8 +110,8 @@ void work(int mine) {
   cudaStream_t stream = newStream();
   Guard guard(mutex);
   cudaStreamWaitEvent(stream, released);
-  cudaMemcpyToSymbolAsync(value, &mine, 4, 0, cudaMemcpyHostToDevice, stream);
-  reader<<<1, 1, 0, stream>>>(allocate());
+  cudaMemcpyToSymbolAsync(value, &mine, 4, 0, cudaMemcpyHostToDevice, stream); // USES: safe
+  reader<<<1, 1, 0, stream>>>(allocate()); // USES: safe
   cudaEventRecord(released, stream);
 }
 TWO_THREADS
@@ -121,8 +122,8 @@ SYMBOL_AND_READER
 void run(int count) {
   cudaStream_t stream = newStream();
   for (int i = 0; i < count; ++i) {
-    cudaMemcpyToSymbolAsync(value, &i, 4, 0, cudaMemcpyHostToDevice, stream);
-    reader<<<1, 1, 0, stream>>>(allocate());
+    cudaMemcpyToSymbolAsync(value, &i, 4, 0, cudaMemcpyHostToDevice, stream); // USES: safe
+    reader<<<1, 1, 0, stream>>>(allocate()); // USES: safe
   }
 }
 }
@@ -148,8 +149,8 @@ void run() {
   for (int i = 0; i < 100; ++i) {
     if (i > 0)
       cudaStreamWaitEvent(streams[i % 2], done);
-    cudaMemcpyToSymbolAsync(value, &i, 4, 0, cudaMemcpyHostToDevice, streams[i % 2]);
-    reader<<<1, 1, 0, streams[i % 2]>>>(allocate());
+    cudaMemcpyToSymbolAsync(value, &i, 4, 0, cudaMemcpyHostToDevice, streams[i % 2]); // USES: safe
+    reader<<<1, 1, 0, streams[i % 2]>>>(allocate()); // USES: safe
     cudaEventRecord(done, streams[i % 2]);
   }
 }
@@ -170,8 +171,8 @@ __global__ void reader(int *out, int i) { *out = i % 2 ? odd : even; }
 void run() {
   cudaStream_t streams[] = {newStream(), newStream()};
   for (int i = 0; i < 6; ++i) {
-    cudaMemcpyToSymbolAsync(i % 2 ? odd : even, &i, 4, 0, cudaMemcpyHostToDevice, streams[i % 2]);
-    reader<<<1, 1, 0, streams[i % 2]>>>(allocate(), i);
+    cudaMemcpyToSymbolAsync(i % 2 ? odd : even, &i, 4, 0, cudaMemcpyHostToDevice, streams[i % 2]); // USES: kernel-access
+    reader<<<1, 1, 0, streams[i % 2]>>>(allocate(), i); // USES: kernel-access
   }
 }
 }
@@ -180,9 +181,9 @@ namespace unknownStreams {
 SYMBOL_AND_READER
 void run(cudaStream_t first, cudaStream_t second, int a, int b) {
   newStream();
-  cudaMemcpyToSymbolAsync(value, &a, 4, 0, cudaMemcpyHostToDevice, first);
-  reader<<<1, 1, 0, first>>>(allocate());
-  cudaMemcpyToSymbolAsync(value, &b, 4, 0, cudaMemcpyHostToDevice, second);
+  cudaMemcpyToSymbolAsync(value, &a, 4, 0, cudaMemcpyHostToDevice, first); // USES: library-call
+  reader<<<1, 1, 0, first>>>(allocate()); // USES: library-call
+  cudaMemcpyToSymbolAsync(value, &b, 4, 0, cudaMemcpyHostToDevice, second); // USES: library-call
 }
 }
 
@@ -191,12 +192,12 @@ SYMBOL_AND_READER
 void run(bool fast, int a, int b) {
   cudaStream_t first = newStream(), second = newStream();
   if (fast) {
-    cudaMemcpyToSymbolAsync(value, &a, 4, 0, cudaMemcpyHostToDevice, first);
-    reader<<<1, 1, 0, first>>>(allocate());
+    cudaMemcpyToSymbolAsync(value, &a, 4, 0, cudaMemcpyHostToDevice, first); // USES: safe
+    reader<<<1, 1, 0, first>>>(allocate()); // USES: safe
   }
   if (!fast) {
-    cudaMemcpyToSymbolAsync(value, &b, 4, 0, cudaMemcpyHostToDevice, second);
-    reader<<<1, 1, 0, second>>>(allocate());
+    cudaMemcpyToSymbolAsync(value, &b, 4, 0, cudaMemcpyHostToDevice, second); // USES: safe
+    reader<<<1, 1, 0, second>>>(allocate()); // USES: safe
   }
 }
 }
@@ -208,8 +209,8 @@ void run(int *host) {
     cudaStream_t stream = newStream();
     cudaGraph_t graph;
     cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-    cudaMemcpyToSymbolAsync(value, host + i, 4, 0, cudaMemcpyHostToDevice, stream);
-    reader<<<1, 1, 0, stream>>>(nullptr);
+    cudaMemcpyToSymbolAsync(value, host + i, 4, 0, cudaMemcpyHostToDevice, stream); // USES: graph
+    reader<<<1, 1, 0, stream>>>(nullptr); // USES: graph
     cudaStreamEndCapture(stream, &graph);
   }
 }

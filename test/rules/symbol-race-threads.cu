@@ -3,6 +3,7 @@
 // REDEFINE: %{flags} = -std=c++20
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <algorithm>
@@ -38,7 +39,7 @@ void run(int count) {
 }
 
 namespace joinInTheLoop {
-STEP
+STEP // USES: safe
 void run(int count) {
   for (int i = 0; i < count; ++i)
     std::thread(step, i).join();
@@ -55,7 +56,7 @@ void run() {
 }
 
 namespace spawnerAfterItJoins {
-STEP
+STEP // USES: library-call
 void run(int count) {
   { std::jthread other(step, 1); }
   step(2);
@@ -77,7 +78,7 @@ void run() {
 }
 
 namespace futuresThatWait {
-STEP
+STEP // USES: safe
 void run() {
   std::async(std::launch::async, step, 1);
   auto second = std::async(std::launch::async, step, 2);
@@ -126,7 +127,7 @@ void run() {
 }
 
 namespace virtualMethodThatIsNotTheOne {
-STEP
+STEP // USES: safe
 struct Task { virtual void work(int) {} };
 struct Upload : Task { void work(int mine) override { step(mine); } };
 void run() {
@@ -223,7 +224,7 @@ void run() {
 }
 
 namespace ompThatIsOrdered {
-STEP
+STEP // USES: pool-thread
 void run(int count) {
 #pragma omp parallel for
   for (int i = 0; i < count; ++i) {
@@ -319,7 +320,7 @@ void run(int count) {
 }
 
 namespace poolOfOne {
-STEP
+STEP // USES: safe
 void run(int count) {
   Pool pool(1);
   for (int i = 0; i < count; ++i)
@@ -328,7 +329,7 @@ void run(int count) {
 }
 
 namespace poolWithOneJobAtATime {
-STEP
+STEP // USES: safe
 void run() {
   Pool pool(4);
   for (int i = 0; i < 100; ++i)
@@ -350,7 +351,7 @@ void run() {
 }
 
 namespace onlyTheFirstThread {
-STEP
+STEP // USES: safe
 void run(int count) {
   std::vector<std::jthread> threads;
   for (int i = 0; i < count; ++i)

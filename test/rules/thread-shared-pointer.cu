@@ -1,5 +1,6 @@
 // RUN: %check-tool
 // RUN: %check-plugin
+// RUN: %check-from-main
 
 #include "Inputs/scenario.cuh"
 #include <atomic>
@@ -24,8 +25,8 @@ void freeBeforeJoin() {
 
 void freeAfterJoin() {
   int *data = allocate();
-  std::thread([=] { produce<<<1, 1, 0, newStream()>>>(data, 1); }).join();
-  cudaFree(data);
+  std::thread([=] { produce<<<1, 1, 0, newStream()>>>(data, 1); }).join(); // USES: safe
+  cudaFree(data); // USES: safe
 }
 
 void streamOrderedFree() {
@@ -47,19 +48,19 @@ void freeUnderTheUsersLock() {
   std::thread worker([&] {
     std::lock_guard<std::mutex> guard(mutex);
     if (data)
-      produce<<<1, 1>>>(data, 1);
+      produce<<<1, 1>>>(data, 1); // USES: safe
   });
   {
     std::lock_guard<std::mutex> guard(mutex);
-    cudaFree(data);
+    cudaFree(data); // USES: safe
     data = nullptr;
   }
   worker.join();
 }
 
 void lastOwnerFrees(int count) {
-  std::shared_ptr<int> owner(allocate(), cudaFree);
-  std::thread([owner] { consume<<<1, 1>>>(owner.get(), allocate()); }).detach();
+  std::shared_ptr<int> owner(allocate(), cudaFree); // USES: path-not-taken
+  std::thread([owner] { consume<<<1, 1>>>(owner.get(), allocate()); }).detach(); // USES: safe
   owner.reset();
 
   int *data = allocate();
@@ -67,9 +68,9 @@ void lastOwnerFrees(int count) {
   std::vector<std::thread> threads;
   for (int i = 0; i < count; ++i)
     threads.emplace_back([&] {
-      consume<<<1, 1>>>(data, allocate());
+      consume<<<1, 1>>>(data, allocate()); // USES: safe
       if (--users == 0)
-        cudaFree(data);
+        cudaFree(data); // USES: safe
     });
   for (auto &thread : threads)
     thread.join();
@@ -90,9 +91,9 @@ void handOverWithoutWaiting() {
 void handOverAfterWaiting() {
   int *data = allocate();
   cudaStream_t stream = newStream();
-  produce<<<1, 1, 0, stream>>>(data, 1);
+  produce<<<1, 1, 0, stream>>>(data, 1); // USES: safe
   cudaStreamSynchronize(stream);
-  std::thread([=] { consume<<<1, 1, 0, newStream()>>>(data, allocate()); }).join();
+  std::thread([=] { consume<<<1, 1, 0, newStream()>>>(data, allocate()); }).join(); // USES: safe
 }
 
 void handOverWithAnEvent() {
@@ -100,18 +101,18 @@ void handOverWithAnEvent() {
   cudaStream_t first = newStream(), second = newStream();
   cudaEvent_t produced;
   cudaEventCreate(&produced);
-  produce<<<1, 1, 0, first>>>(data, 1);
+  produce<<<1, 1, 0, first>>>(data, 1); // USES: safe
   cudaEventRecord(produced, first);
   std::thread([=] {
     cudaStreamWaitEvent(second, produced);
-    consume<<<1, 1, 0, second>>>(data, allocate());
+    consume<<<1, 1, 0, second>>>(data, allocate()); // USES: safe
   }).join();
 }
 
 void handOverOnTheLegacyStream() {
   int *data = allocate();
-  produce<<<1, 1>>>(data, 1);
-  std::thread([=] { consume<<<1, 1>>>(data, allocate()); }).join();
+  produce<<<1, 1>>>(data, 1); // USES: safe
+  std::thread([=] { consume<<<1, 1>>>(data, allocate()); }).join(); // USES: safe
 }
 
 void sharingThatIsSafe() {
@@ -119,9 +120,9 @@ void sharingThatIsSafe() {
 #pragma omp parallel for
   for (int i = 0; i < 8; ++i) {
     cudaStream_t stream = newStream();
-    consume<<<1, 1, 0, stream>>>(input, output + i);
-    produceAt<<<1, 1, 0, stream>>>(slots, i);
-    accumulate<<<1, 1, 0, stream>>>(total);
+    consume<<<1, 1, 0, stream>>>(input, output + i); // USES: kernel-access
+    produceAt<<<1, 1, 0, stream>>>(slots, i); // USES: kernel-access
+    accumulate<<<1, 1, 0, stream>>>(total); // USES: safe
   }
 }
 
@@ -142,8 +143,8 @@ void scratchBufferUnderALock() {
   auto work = [=](int seed) {
     cudaStream_t stream = newStream();
     std::lock_guard<std::mutex> guard(mutex);
-    produce<<<1, 1, 0, stream>>>(scratch, seed);
-    cudaMemcpyAsync(&seed, scratch, 4, cudaMemcpyDeviceToHost, stream);
+    produce<<<1, 1, 0, stream>>>(scratch, seed); // USES: safe
+    cudaMemcpyAsync(&seed, scratch, 4, cudaMemcpyDeviceToHost, stream); // USES: safe
     cudaStreamSynchronize(stream);
   };
   std::thread a(work, 1), b(work, 2);
@@ -160,8 +161,8 @@ void slotForEachThread(int groups, int members) {
       threads.emplace_back([slot = &slots[next++], seed = member]() mutable {
         cudaMalloc(slot, 4);
         void *arguments[] = {slot, &seed};
-        cudaLaunchKernel((const void *)produce, 1, 1, arguments, 0, nullptr);
-        cudaFree(*slot);
+        cudaLaunchKernel((const void *)produce, 1, 1, arguments, 0, nullptr); // USES: safe
+        cudaFree(*slot); // USES: safe
       });
   for (auto &thread : threads)
     thread.join();
