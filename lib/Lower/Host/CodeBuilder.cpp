@@ -36,10 +36,33 @@ Reg CodeBuilder::nest(Op Kind, llvm::ArrayRef<Reg> Operands,
                       llvm::ArrayRef<Body> Blocks, uint8_t Flags) {
   Reg Index = emit(Kind, Operands, 0, 0, Flags);
   llvm::SaveAndRestore Back(Here);
-  for (Body Inside : Blocks)
+  for (auto [Position, Inside] : llvm::enumerate(Blocks)) {
+    llvm::SaveAndRestore Outer(Arms);
+    if (Kind == Op::If)
+      Arms.push_back({Operands[0], Position == 0, Flags});
+    else if (Kind != Op::Approximate)
+      Arms.clear();
     block(Inside);
+  }
   Code[Index].End = Code.size();
   return Index;
+}
+
+void CodeBuilder::onlyIn(llvm::ArrayRef<Arm> Taken, Body Inside) {
+  if (Taken.empty()) {
+    Inside();
+    return;
+  }
+  const Arm &First = Taken.front();
+  auto Rest = [&] { onlyIn(Taken.drop_front(), Inside); };
+  branch(First.Condition, First.IsThen ? Rest : Body(),
+         First.IsThen ? Body() : Rest, First.Flags);
+}
+
+void CodeBuilder::defer(Body Cleanup) {
+  // A scope's cleanups belong to no path, so the tests are made again.
+  llvm::SmallVector<Arm, 2> Taken = Arms;
+  nest(Op::Defer, {}, {[&] { onlyIn(Taken, Cleanup); }});
 }
 
 void CodeBuilder::build(Function &Into, Body Whole) {

@@ -86,7 +86,8 @@ public:
   }
   Reg scope(Body Inside);
   Reg closure(Body Inside) { return nest(Op::Closure, {}, Inside); }
-  void defer(Body Cleanup) { nest(Op::Defer, {}, Cleanup); }
+  /// Runs Cleanup when the scope ends, on the paths that came this way.
+  void defer(Body Cleanup);
   void await(Body Condition) { nest(Op::Await, {}, Condition); }
   /// Emits instructions that promise more than the source does.
   void approximate(facts::Approximation How, Body Inside);
@@ -102,7 +103,15 @@ public:
   facts::SiteId Here = 0;
 
 private:
+  /// One of the two blocks of an If.
+  struct Arm {
+    Reg Condition;
+    bool IsThen;
+    uint8_t Flags;
+  };
+
   void block(Body Inside);
+  void onlyIn(llvm::ArrayRef<Arm> Taken, Body Inside);
 
   struct LabelInfo {
     Reg Placed = NoReg;
@@ -112,6 +121,8 @@ private:
   std::vector<facts::Instr> Code;
   std::vector<Reg> AllOperands;
   llvm::SmallVector<LabelInfo> Labels;
+  /// Those that are open inside the innermost scope, the outermost first.
+  llvm::SmallVector<Arm, 2> Arms;
   unsigned Nesting = 0;
   unsigned Scopes = 0;
 

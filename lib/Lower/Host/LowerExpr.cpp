@@ -116,8 +116,12 @@ Reg HostLowering::evaluate(const Expr *E) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(E))
     return lowerBinary(Binary);
   if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(E))
-    return lowerConditional(Choice,
-                            [&](const Expr *Arm) { return evaluate(Arm); });
+    return lowerConditional(Choice, [&](const Expr *Arm) {
+      // With no result, nothing needs the arm's temporaries after it. If one's
+      // destructor aborts, what the arm did then never meets the other path.
+      auto Evaluate = [&] { return evaluate(Arm); };
+      return E->getType()->isVoidType() ? scope(Evaluate) : Evaluate();
+    });
 
   switch (E->getStmtClass()) {
   case Stmt::DeclRefExprClass:
