@@ -8,8 +8,11 @@
 // DUMP-DAG: cuda-cross-context-pointer.Library: 'false'
 // DUMP-DAG: cuda-symbol-race.ContextModel: per-device
 // DUMP-DAG: cuda-symbol-race.Library: 'true'
+// DUMP-DAG: cuda-symbol-race.Effort: '1'
+// DUMP-DAG: cuda-symbol-race.ShowUndecided: 'false'
 
-// RUN: %{tidy} --verify-config --config='{CheckOptions: {cuda-symbol-race.Library: true}}'
+// RUN: %{tidy} --verify-config --config='{CheckOptions: {cuda-symbol-race.Library: true, \
+// RUN:   cuda-symbol-race.Effort: 2, cuda-symbol-race.ShowUndecided: true}}'
 // RUN: %exits 1 %{tidy} --verify-config --config='{CheckOptions: {cuda-symbol-race.Libary: true}}'
 
 // RUN: %exits 1 %{tidy} --config='{CheckOptions: {ContextModel: per-gpu}}' %s -- -xc++ \
@@ -23,3 +26,11 @@
 // RUN: %exits 1 %{tidy} --config='{CheckOptions: {Library: maybe}}' %s -- -xc++ \
 // RUN:   | FileCheck %s --check-prefix=BOOL
 // BOOL: error: invalid value 'maybe' for the option 'Library'
+
+// RUN: %exits 1 %{tidy} --config='{CheckOptions: {ShowUndecided: some}}' %s -- -xc++ \
+// RUN:   | FileCheck %s --check-prefix=SHOW
+// SHOW: error: invalid value 'some' for the option 'ShowUndecided'
+
+// RUN: %exits 1 %{tidy} --config='{CheckOptions: {Effort: 0}}' %s -- -xc++ \
+// RUN:   | FileCheck %s --check-prefix=EFFORT
+// EFFORT: error: invalid value '0' for the option 'Effort'

@@ -159,7 +159,12 @@ private:
     if (!Unit->isFirstToSay(llvm::formatv("{0}:{1}:{2}", Use.Where.File,
                                           Use.Where.Line, Use.Where.Column)))
       return;
-    diag(locate(SM, Use.Where), "undecided (%0): %1", DiagnosticIDs::Remark)
+    // clangd takes a remark for a note on the diagnostic before it. It gets a
+    // warning, under a name that WarningsAsErrors: 'cuda-*' does not match.
+    const SourceLocation Loc = locate(SM, Use.Where);
+    constexpr StringRef Format = "undecided (%0): %1";
+    (Tidy.areDiagsSelfContained() ? Tidy.diag("undecided-use", Loc, Format)
+                                  : diag(Loc, Format, DiagnosticIDs::Remark))
         << StringRef(doubtName(Use.Doubt)) << Use.message();
     if (Use.Cause != Use.Where && !Use.Cause.File.empty())
       diag(locate(SM, Use.Cause), "the doubt arises here", DiagnosticIDs::Note);
