@@ -14,6 +14,15 @@ inputs:
   sarif-file:
     description: Where to write SARIF, as well as annotating the pull request
     default: ""
+  min-decided:
+    description: Fail if a smaller percentage of the launches, copies and frees is decided
+    default: ""
+  show-undecided:
+    description: Whether to list the undecided uses in the log
+    default: "false"
+  effort:
+    description: Multiplies every bound of the analysis
+    default: ""
   args:
     description: Further arguments for cuda-tidy, one on each line
     default: ""
@@ -44,5 +53,8 @@ runs:
         INPUT_BUILD_DIR: ${{ inputs.build-dir }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_MIN_DECIDED: ${{ inputs.min-decided }}
+        INPUT_SHOW_UNDECIDED: ${{ inputs.show-undecided }}
+        INPUT_EFFORT: ${{ inputs.effort }}
         INPUT_ARGS: ${{ inputs.args }}
       run: '"$GITHUB_ACTION_PATH/utils/github-action" check'

@@ -1,10 +1,13 @@
-// SARIF with a fix, thread flows and a problem agrees with the standard's schema.
+// SARIF with a fix, thread flows, a problem and an undecided use agrees with the
+// standard's schema.
 
 // REQUIRES: sarif-schema
 // RUN: %exits 2 %cuda-tidy --format=sarif --output=%t.sarif %s
 // RUN: jsonschema --instance %t.sarif %sarif-schema
 // RUN: FileCheck %s < %t.sarif
 // CHECK: "executionSuccessful": false
+// CHECK-DAG: "id": "no-caller"
+// CHECK-DAG: "text": "nothing in sight calls 'release'
 // CHECK-DAG: "partialFingerprints"
 // CHECK-DAG: "threadFlows"
 // CHECK-DAG: "deletedRegion"
@@ -27,5 +30,7 @@ int main() {
   A.join();
   B.join();
 }
+
+void release(float *Data) { cudaFree(Data); }
 
 Undeclared Broken;
