@@ -33,6 +33,11 @@ public:
   virtual void onProgram(const Program &, const UploadPlaces &,
                          Results &) const {}
 
+  /// What unseen code would have to do for a finding to be false, as in "unless
+  /// 'f' selects a device". Empty if the rule has no findings that are only
+  /// likely.
+  virtual llvm::StringRef excuse() const { return ""; }
+
 protected:
   ~Check() = default;
 };

@@ -90,7 +90,12 @@ private:
 
   /// A struct may hold a pointer for each device, and the kernel use its own.
   Truth isReallyUsed(const Access &Use) const {
-    if (!Use.InStruct)
+    // A thread that never chose a device did not allocate for device 0 on
+    // purpose.
+    const Event &Made = T.Events[Use.Allocation];
+    if (!Use.InStruct ||
+        (Use.InTable && Made.Under->From == Context::Default &&
+         Made.Thread != T.of(Use).Thread && isForeign(Use).isYes()))
       return true;
     auto Siblings =
         std::ranges::equal_range(T.Accesses, Use.When, {}, &Access::When);
@@ -120,7 +125,8 @@ private:
       if (!Joins.isNo())
         Enabled =
             Enabled |
-            (Joins.isYes() && !Disabled && Q.Order.hostBefore(Id, Use.When)
+            (Joins.isYes() && !Disabled && Q.Order.hostBefore(Id, Use.When) &&
+                     isEntailed(E.On, T.of(Use).On)
                  ? true
                  : Truth::maybe({DoubtKind::PeerAccess, placeOf(E.At)}));
     }
@@ -199,6 +205,8 @@ void checkUnresolved(Inquiry &Q) {
         (!Q.Index.Resets.empty() && Q.Index.Resets.front() <= A.When.After);
     bool Elsewhere = (Before & ChangesDevice) != 0 ||
                      MixedFrom <= A.When.After ||
+                     (A.Why.Kind == DoubtKind::StaticInitialiser &&
+                      A.When.Under->From != Context::Default) ||
                      (Only && !isSameContext(*Only, *A.When.Under).isYes());
     if (Ended || (needsOwningDevice(A.By) && Elsewhere) ||
         (Q.Model == ContextModel::PerThread && T.Threads.size() > 1))
@@ -208,6 +216,10 @@ void checkUnresolved(Inquiry &Q) {
 
 class CrossContextPointerCheck final : public Check {
 public:
+  StringRef excuse() const override {
+    return "selects a device or enables peer access";
+  }
+
   void onTrace(Inquiry &Q) const override {
     ContextSearch Search(Q);
     for (const Access &Use : Q.T.Accesses)

@@ -10,6 +10,10 @@ namespace cudatidy::analysis {
 /// One for each row of Report/Rules.def, in that order.
 llvm::ArrayRef<const Check *> allChecks();
 
+inline const Check &checkOf(Rule R) {
+  return *allChecks()[static_cast<size_t>(R)];
+}
+
 /// Passes what a run does on to every check.
 class CheckObserver final : public Observer {
 public:

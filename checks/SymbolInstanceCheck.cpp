@@ -28,15 +28,15 @@ public:
       : Q(Q), T(Q.T), Symbol(Symbol), All(All), Name(quoted(Symbol.Name)) {
     // Code that this run did not reach may have written the other instances.
     for (const Routine *User : Symbol.Users)
-      if (!T.Followed.contains(User->Original))
+      if (!T.Followed.contains(User->Original) && mayRunUnseen(*User))
         AllWritersSeen =
             Truth::maybe({DoubtKind::UnseenWrite, User->where(), User});
     for (const auto &[Other, Accesses] : Q.Index.BySymbol)
-      if (Q.seeksDoubts() && Other->Name == Symbol.Name &&
+      if (Other->Name == Symbol.Name &&
           (Other == &Symbol || areInstancesOfOne(Q.P, *Other, Symbol)))
-        copy_if(Accesses, std::back_inserter(Uploads),
+        copy_if(Accesses, std::back_inserter(HostWrites),
                 [](const Access *A) { return isUpload(*A); });
-    sort(Uploads);
+    sort(HostWrites);
   }
 
   void run() {
@@ -49,12 +49,33 @@ public:
       if (!Q.spend(All.size(), All))
         return;
       checkContexts(*Read);
-      if (Q.seeksDoubts())
+      if (!Reported.contains(placeOf(T.of(*Read).At)))
         checkLatestUpload(*Read);
     }
   }
 
 private:
+  /// Whether a function that names the symbol may write it without this run's
+  /// knowledge. A run from main knows of each call that it skips, but not of
+  /// those that unseen code makes through a pointer.
+  bool mayRunUnseen(const Routine &User) const {
+    if ((User.Effects & Uploads) == 0 && !Symbol.Escapes)
+      return false;
+    if (!T.FromMain)
+      return true;
+    SmallSetVector<const Routine *, 8> Callers;
+    Callers.insert(&User);
+    for (size_t Next = 0; Next < Callers.size(); ++Next) {
+      const Routine &R = *Callers[Next];
+      if (T.Entered.contains(R.Original))
+        continue;
+      if (R.AddressTaken || R.isLambda())
+        return true;
+      Callers.insert(R.Callers.begin(), R.Callers.end());
+    }
+    return false;
+  }
+
   Inquiry::Reset resetAfter(const Access &Write, const Access &Read) const {
     return Q.resetBetween(Write.When, *Write.Instance, Read.When);
   }
@@ -70,7 +91,8 @@ private:
     // A kernel that only adds to a counter does not set it for itself.
     bool Accumulates = A.By == Access::Kernel && Read.By == Access::Kernel &&
                        (A.How & Reads) != 0 && A.InKernel == Read.InKernel;
-    if (Accumulates || Q.Order.hostBefore(Read.When, A.When))
+    if (Accumulates || Q.Order.hostBefore(Read.When, A.When) ||
+        !areCompatible(T.of(A).On, T.of(Read).On))
       return false;
     Place Where = placeOf(T.of(A).At);
     // An address that was handed out may be written through, unseen.
@@ -115,13 +137,15 @@ private:
       }
   }
 
-  /// Doubts a read whose instance may not hold the value that was meant for it.
+  /// Looks for a read whose instance does not hold the value that was meant for
+  /// it.
   void checkLatestUpload(const Access &Read) {
     auto IsOwn = [&](const Access *A) {
       return A->Symbol == &Symbol && !Q.sameInstance(*A, Read).isNo();
     };
-    auto Earlier = AccessList(Uploads).take_while(
-        [&](const Access *A) { return A < &Read; });
+    auto Earlier = AccessList(HostWrites).take_while([&](const Access *A) {
+      return A < &Read;
+    });
     AccessList Newer =
         Earlier.take_back(find_if(reverse(Earlier), IsOwn) - Earlier.rbegin());
     auto Doubt = [&](DoubtKind Kind, const Access &Cause) {
@@ -133,7 +157,7 @@ private:
     if (Newer.size() == Earlier.size()) {
       if (!Newer.empty() && Newer.back()->Symbol != &Symbol)
         Doubt(DoubtKind::FileInstance, *Newer.back());
-      else if (!T.FromMain && !Symbol.Users.empty() &&
+      else if (Q.seeksDoubts() && !T.FromMain && !Symbol.Users.empty() &&
                (Q.P.Effects & ChangesDevice) != 0)
         Q.doubt(Read.When, {DoubtKind::CallersState, T.Root->where(), T.Root});
       return;
@@ -141,20 +165,77 @@ private:
     const Access &Own = *Earlier.drop_back(Newer.size()).back();
     // The linker keeps one copy of an inline function, which names one file's
     // instance of a static symbol.
-    if (Own.NamedBy && Own.NamedBy->In->Repeated && Symbol.Facts.LinkName == 0)
-      Doubt(DoubtKind::FileInstance, Own);
+    if (Own.NamedBy && Own.NamedBy->In->Repeated &&
+        Symbol.Facts.LinkName == 0) {
+      bool CalledInTwoFiles = any_of(HostWrites, [&](const Access *Other) {
+        return Other->Symbol != &Symbol && Other->NamedBy &&
+               Other->NamedBy->In->Original == Own.NamedBy->In->Original;
+      });
+      if (Candidate C(Q);
+          C.needs(CalledInTwoFiles ? true
+                                   : Truth::maybe({DoubtKind::FileInstance,
+                                                   placeOf(Own.NamedBy)})) &&
+          C.confirm({Own.When, Read.When}))
+        reportInline(Own, Read);
+    }
+
     // Another instance once had the same value, and has been given a new one.
     if (!Q.spend(Newer.size() * Earlier.size(), &Read))
       return;
-    for (const Access *Update : Newer)
-      if (Update->Fingerprint != Own.Fingerprint &&
-          overlap(Update->Part, Own.Part).isYes() &&
-          any_of(Earlier, [&](const Access *Old) {
+    for (const Access *Update : Newer) {
+      if (Update->Fingerprint == Own.Fingerprint ||
+          !overlap(Update->Part, Own.Part).isYes() ||
+          none_of(Earlier, [&](const Access *Old) {
             return Old < Update && Old->Symbol == Update->Symbol &&
                    Old->Fingerprint == Own.Fingerprint &&
                    Q.sameInstance(*Old, *Update).isYes();
           }))
-        Doubt(DoubtKind::StaleInstance, *Update);
+        continue;
+      // One thread keeps the copies of one host object, which outlives its
+      // calls.
+      bool IsCopy = Own.Source != 0 && Own.Source == Update->Source &&
+                    T.of(*Update).Thread == T.of(Read).Thread &&
+                    T.of(Own).Thread == T.of(Read).Thread &&
+                    isEntailed(T.of(*Update).On, T.of(Read).On);
+      if (Candidate C(Q);
+          C.needs(IsCopy
+                      ? AllWritersSeen & !Q.unseenCodeWrites(Symbol, Read.When)
+                      : Truth::maybe({DoubtKind::StaleInstance,
+                                      placeOf(T.of(*Update).At)})) &&
+          C.confirm({Update->When, Read.When})) {
+        reportStale(Own, *Update, Read);
+        return;
+      }
+    }
+  }
+
+  void reportInline(const Access &Write, const Access &Read) {
+    Reported.insert(placeOf(T.of(Read).At));
+    Evidence D(
+        Q, Rule::SymbolInstance, placeOf(Write.NamedBy), Symbol.Name,
+        "each file has its own instance of " + Name +
+            ", but the linker keeps one copy of " + "the inline function " +
+            quoted(Write.NamedBy->In->Name) +
+            ", so this can write another file's; make the function static");
+    D.noteEvent(Write.When);
+    D.noteAccess(Read, "reads", Name);
+    Q.Out.Findings.add(std::move(D));
+  }
+
+  void reportStale(const Access &Write, const Access &Update,
+                   const Access &Read) {
+    Reported.insert(placeOf(T.of(Read).At));
+    StringRef Each = Update.Symbol == &Symbol ? "device" : "file";
+    Evidence D(Q, Rule::SymbolInstance, placeOf(T.of(Read).At), Symbol.Name,
+               agentOf(T, Read) + " reads an old value of " + Name +
+                   ", because the new one was " + "only written to another " +
+                   Each + "'s instance; write it for each " + Each +
+                   " that reads it");
+    D.noteEvent(Write.When, "this instance is last written here");
+    D.noteEvent(Update.When, "the other instance is given the new value here");
+    D.noteEvent(Read.When);
+    D.note(Read.InKernel, "the device code reads it here");
+    Q.Out.Findings.add(std::move(D));
   }
 
   void report(const Access &Write, const Access &Read) {
@@ -203,7 +284,7 @@ private:
   const std::string Name;
   Truth AllWritersSeen = true;
   /// To any file's instance, in the order of the trace.
-  std::vector<const Access *> Uploads;
+  std::vector<const Access *> HostWrites;
   DenseSet<Place> Reported;
 };
 
@@ -230,6 +311,10 @@ Draft draftOtherFile(const Program &P, const UnwrittenInstance &Fault,
 
 class SymbolInstanceCheck final : public Check {
 public:
+  StringRef excuse() const override {
+    return "selects a device or uploads the symbol";
+  }
+
   void onTrace(Inquiry &Q) const override {
     for (const auto &[Symbol, Accesses] : Q.Index.BySymbol)
       if (Symbol->Facts.Lives != Space::Managed)

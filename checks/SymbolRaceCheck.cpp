@@ -104,6 +104,35 @@ private:
     return false;
   }
 
+  /// What the user or the caller is free to choose, the program must handle.
+  Truth mayShareDevice(const Access &A, const Access &B) const {
+    const Context &First = *A.Instance;
+    const Context &Second = *B.Instance;
+    auto CanBe = [&](const Context &Free, const Context &Other) {
+      if (!Free.IsInput || Free.From != Context::Chosen ||
+          Free.Device.Is != Value::Unknown)
+        return false;
+      if (T.ForLibrary)
+        return Other.From != Context::Lost;
+      // Two numbers from the user, as in a list of devices, are meant to
+      // differ.
+      std::optional<int64_t> Ordinal = Other.Device.constant();
+      return Ordinal && Free.Listed.Array == 0 &&
+             all_of(std::array{&A, &B}, [&](const Access *Each) {
+               const Path *On = T.of(*Each).On;
+               Range Known = rangeOf(On, Free.Device.Name);
+               return Known.contains(*Ordinal - Free.Device.Offset) &&
+                      decide(On, compute(BinaryOp::Equal, Free.Device,
+                                         Other.Device)) != false;
+             });
+    };
+    if (Q.Model == ContextModel::PerDevice &&
+        T.of(A).Thread != T.of(B).Thread && First.Created == 0 &&
+        Second.Created == 0 && (CanBe(First, Second) || CanBe(Second, First)))
+      return true;
+    return Q.sameInstance(A, B);
+  }
+
   bool writesSameBytes(const Access &A, const Access &B) const {
     return !Accumulates && A.Fingerprint == B.Fingerprint &&
            A.Part.Offset == B.Part.Offset;
@@ -136,7 +165,7 @@ private:
         Write.By != Access::Kernel && !C.needs(unclearPart()))
       return;
     Exposure Why = exposure(Q, C, Write, Read, Rival);
-    if (Why == Exposure::None || !C.needs(Q.sameInstance(Rival, Read)) ||
+    if (Why == Exposure::None || !C.needs(mayShareDevice(Rival, Read)) ||
         Q.resetBetween(std::min(Write.When, Rival.When), *Read.Instance,
                        std::max(Read.When, Rival.When))
             .Happens.isYes())
@@ -251,6 +280,10 @@ private:
 
 class SymbolRaceCheck final : public Check {
 public:
+  StringRef excuse() const override {
+    return "orders the threads or selects a device";
+  }
+
   void onTrace(Inquiry &Q) const override {
     for (const auto &[Symbol, Accesses] : Q.Index.BySymbol)
       if (Q.spend(1, Accesses))

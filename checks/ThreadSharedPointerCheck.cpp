@@ -247,6 +247,10 @@ void checkUnresolved(Inquiry &Q) {
 
 class ThreadSharedPointerCheck final : public Check {
 public:
+  StringRef excuse() const override {
+    return "orders the threads or waits for the device";
+  }
+
   void onTrace(Inquiry &Q) const override {
     // With a context for each thread, any sharing is a cross-context use.
     if (Q.Model == ContextModel::PerThread)

@@ -18,7 +18,8 @@ std::string describe(const Context &C) {
     return describe(*C.OnOneBranch);
   if (C.Created != 0)
     return "a context from cuCtxCreate";
-  if (std::optional<int64_t> Ordinal = C.Device.constant())
+  if (std::optional<int64_t> Ordinal = C.Device.constant();
+      Ordinal && !C.IsInput)
     return "device " + std::to_string(*Ordinal);
   return "a device chosen at run time";
 }

@@ -1,12 +1,12 @@
 //===- Analysis.cpp - Plans the runs, and merges their results ------------===//
 
 #include "Analysis/Analysis.h"
-#include "Analysis/Roots.h"
+#include "Analysis/Library.h"
+#include "Analysis/Likely.h"
 #include "Analysis/UseTally.h"
 #include "Link/Linker.h"
 #include "Summary/Effects.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/ThreadPool.h"
 
 using namespace llvm;
@@ -39,8 +39,9 @@ StringRef describe(Limit Which) {
 
 class Analyser {
 public:
-  Analyser(const Program &P, const AnalysisOptions &Options, unsigned Jobs)
-      : P(P), Options(Options), Jobs(Jobs), Runs(P, Options),
+  Analyser(const Program &P, const AnalysisOptions &Options, unsigned Jobs,
+           bool TrustsUnseenCode)
+      : P(P), Options(Options), Jobs(Jobs), Runs(P, Options, TrustsUnseenCode),
         Tally(P, Options.Library) {}
 
   AnalysisResult run() {
@@ -136,51 +137,63 @@ private:
   }
 
   void checkEntryPoints() {
-    Regex Chosen(Options.ConcurrentEntryPoints);
-    RoutineList Entries;
-    StringMap<RoutineList> Methods;
-    for (const Routine &R : P.Routines) {
-      if (R.Original != &R || !R.Facts.HostOnly ||
-          (R.Effects & CallsCuda) == 0 || R.Facts.Destructor ||
-          !((Options.Library && R.Facts.Exported) ||
-            (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name))))
-        continue;
-      Entries.push_back(&R);
-      if (R.Facts.Class != 0 && !R.Facts.Constructor)
-        Methods[R.Owner.string(R.Facts.Class)].push_back(&R);
-    }
-
+    LibraryInterface Library(P, Options);
+    RunConfig Config = RunConfig::forLibrary(Runs.Limits);
     std::vector<Outcome> Outcomes =
-        inParallel(Entries, [&](const Routine *Entry) {
-          // What a constructor uploads, the object's methods rely on.
-          RoutineList Sequence{Entry};
-          if (Entry->Facts.Constructor && (Entry->Effects & Uploads) != 0)
-            append_range(Sequence, Methods.lookup(Entry->Owner.string(
-                                       Entry->Facts.Class)));
-          return Runs.runConcurrently(Sequence, Sequence);
+        inParallel(Library.entries(), [&](const Routine *Entry) {
+          RoutineList Round = Library.withMethods(*Entry);
+          return Runs.runClient({{}, Round, Round}, Config);
         });
     MapVector<const Variable *, RoutineList> Uploaders;
-    for (auto [Entry, Run] : zip(Entries, Outcomes)) {
+    for (auto [Entry, Run] : zip(Library.entries(), Outcomes)) {
       Tally.addRun(Run);
       for (const Variable *Symbol : Run.Written)
         Uploaders[Symbol].push_back(Entry);
     }
     checkEntryPairs(Uploaders);
+    checkFromFirstCall(Library);
   }
 
   /// Two entry points may each be safe with itself, and not with the other.
   void
   checkEntryPairs(const MapVector<const Variable *, RoutineList> &Uploaders) {
     SetVector<std::pair<const Routine *, const Routine *>> Pairs;
-    for (const RoutineList &Writers : make_second_range(Uploaders))
-      for (auto [First, Second] : zip(Writers, drop_begin(Writers)))
-        if (!is_contained(First->Callees, Second) &&
-            !is_contained(Second->Callees, First))
-          Pairs.insert({First, Second});
+    for (ArrayRef Writers : make_second_range(Uploaders))
+      for (auto [Index, First] : enumerate(Writers))
+        for (const Routine *Second :
+             Writers.drop_front(Index + 1).take_front(Runs.Limits.EntryPairs))
+          if (!is_contained(First->Callees, Second) &&
+              !is_contained(Second->Callees, First))
+            Pairs.insert({First, Second});
     for (const Outcome &Run : inParallel(Pairs, [&](auto Pair) {
-           return Runs.runConcurrently(Pair.first, Pair.second);
+           return Runs.runClient({{}, Pair.first, Pair.second},
+                                 RunConfig::forLibrary(Runs.Limits));
          }))
       Tally.addRun(Run);
+  }
+
+  /// Runs each entry point as the first that a program calls, with its set-up:
+  /// on two threads of one device, and on two devices in turn.
+  void checkFromFirstCall(const LibraryInterface &Library) {
+    RunConfig Config = RunConfig::forLibrary(Runs.Limits).directed();
+    Config.Globals = RunConfig::InitialGlobals::AsAtStart;
+    auto RunEach = [&](function_ref<Outcome(const Routine *)> Task) {
+      for (const Outcome &Run : inParallel(Library.entries(), Task))
+        Tally.addFaults(Run.Checked.Verdicts);
+    };
+    RunEach([&](const Routine *Entry) {
+      RoutineList Round = Library.withHandle(*Entry);
+      return (Round.front()->Effects & ChangesDevice) == 0
+                 ? Outcome()
+                 : Runs.runClient({{}, Round, Round, /*OnThreads=*/false},
+                                  Config);
+    });
+    Config.ChoosesOneDevice = true;
+    RunEach([&](const Routine *Entry) {
+      RoutineList SetUp = Library.setUpFor(*Entry);
+      return SetUp.empty() ? Outcome()
+                           : Runs.runClient({SetUp, Entry, Entry}, Config);
+    });
   }
 
   const Program &P;
@@ -201,7 +214,13 @@ AnalysisResult analyse(ArrayRef<facts::Unit> Units,
   Program Linked;
   link(Linked, Units, Options.WholeBuild);
   summarise(Linked);
-  return Analyser(Linked, Options, Jobs).run();
+  AnalysisResult Result =
+      Analyser(Linked, Options, Jobs, /*TrustsUnseenCode=*/false).run();
+  if (Options.ReportsLikely)
+    addLikely(Result, Analyser(Linked, Options, Jobs, /*TrustsUnseenCode=*/true)
+                          .run()
+                          .Findings);
+  return Result;
 }
 
 } // namespace cudatidy

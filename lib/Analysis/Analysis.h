@@ -19,6 +19,8 @@ struct AnalysisOptions {
   /// The units are all that a build compiles, so a function that none of them
   /// defines is a library's.
   bool WholeBuild = false;
+  /// A fault whose only excuse is a doubt is reported too.
+  bool ReportsLikely = false;
   /// Multiplies every bound.
   unsigned Effort = 1;
   /// A valid llvm::Regex, or empty. The traces of the runs from the functions

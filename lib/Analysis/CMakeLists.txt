@@ -1,6 +1,8 @@
 add_library(CudaTidyAnalysis STATIC
   Analysis.cpp
   CheckOptions.cpp
+  Library.cpp
+  Likely.cpp
   Roots.cpp
   Runner.cpp
   UseTally.cpp)

@@ -12,9 +12,10 @@ constexpr StringLiteral ModelOption = "ContextModel";
 constexpr StringLiteral EntryPointsOption = "ConcurrentEntryPoints";
 constexpr StringLiteral LibraryOption = "Library";
 constexpr StringLiteral EffortOption = "Effort";
+constexpr StringLiteral ConfidenceOption = "Confidence";
 
 /// More would overflow no bound, but no machine has the memory for it.
-constexpr unsigned MaxEffort = 10'000;
+constexpr unsigned MaxEffort = 1'000;
 
 static Error invalid(StringRef Name, StringRef Value, const Twine &Why) {
   return createStringError("invalid value '" + Value + "' for the option '" +
@@ -39,6 +40,7 @@ readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
   const std::optional<StringRef> EntryPoints = Lookup(EntryPointsOption);
   const std::optional<StringRef> Library = Lookup(LibraryOption);
   const std::optional<StringRef> Effort = Lookup(EffortOption);
+  const std::optional<StringRef> Confidence = Lookup(ConfidenceOption);
 
   AnalysisOptions Options;
   if (Model) {
@@ -59,6 +61,10 @@ readCheckOptions(function_ref<std::optional<StringRef>(StringRef)> Lookup) {
                  Options.Effort == 0 || Options.Effort > MaxEffort))
     return invalid(EffortOption, *Effort,
                    "expected a whole number from 1 to " + Twine(MaxEffort));
+  if (Confidence && Confidence != "certain" && Confidence != "likely")
+    return invalid(ConfidenceOption, *Confidence,
+                   "expected 'certain' or 'likely'");
+  Options.ReportsLikely = Confidence == "likely";
   return Options;
 }
 
@@ -68,6 +74,7 @@ void writeCheckOptions(const AnalysisOptions &Options,
         Options.Model == ContextModel::PerThread ? "per-thread" : "per-device");
   Store(EntryPointsOption, Options.ConcurrentEntryPoints);
   Store(LibraryOption, Options.Library ? "true" : "false");
+  Store(ConfidenceOption, Options.ReportsLikely ? "likely" : "certain");
   Store(EffortOption, std::to_string(Options.Effort));
 }
 

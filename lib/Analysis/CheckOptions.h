@@ -13,8 +13,8 @@ namespace cudatidy {
 llvm::Expected<bool> readSwitch(llvm::StringRef Name,
                                 std::optional<llvm::StringRef> Value);
 
-/// Reads ContextModel, ConcurrentEntryPoints, Library and Effort. Lookup gives
-/// an option's value by its name, if it is set.
+/// Reads ContextModel, ConcurrentEntryPoints, Library, Confidence and Effort.
+/// Lookup gives an option's value by its name, if it is set.
 llvm::Expected<AnalysisOptions> readCheckOptions(
     llvm::function_ref<std::optional<llvm::StringRef>(llvm::StringRef)> Lookup);
 

@@ -23,6 +23,22 @@ VerdictSet verdictsOfVisits(const Trace &T) {
   return Verdicts;
 }
 
+/// A run for one configuration settles what merging all of them blurred. It has
+/// taken one side of some branches, so a doubt about a branch stays.
+void refine(VerdictSet &All, const VerdictSet &Directed) {
+  for (const auto &[Use, Entry] : Directed.Entries) {
+    VerdictSet::Entry &Known = All.Entries[Use];
+    bool AtBranch =
+        is_contained({DoubtKind::DeviceAtBranch, DoubtKind::ValueAtBranch,
+                      DoubtKind::Conditional, DoubtKind::UnknownLock},
+                     Known.Why.Kind);
+    if (Known.Verdict == UseVerdict::Undecided && !AtBranch)
+      Known = Entry;
+    else
+      Known.merge(Entry);
+  }
+}
+
 void keepReach(const Trace &T, Outcome &Out) {
   Out.Entered.insert(T.Entered.begin(), T.Entered.end());
   for (const Gap &G : T.Gaps) {
@@ -53,8 +69,9 @@ VerdictSet Runner::check(const Trace &T, StringRef Kind, Outcome &Out) const {
 
   Out.Checked.Verdicts = verdictsOfVisits(T);
   if (!T.Accesses.empty() || !T.Unresolved.empty()) {
+    constexpr Inquiry::Goal Goals[] = {Inquiry::Findings, Inquiry::Doubts};
     TraceIndex Index(T, Limits.Streams);
-    for (Inquiry::Goal Seeks : {Inquiry::Findings, Inquiry::Doubts})
+    for (Inquiry::Goal Seeks : ArrayRef(Goals).drop_back(TrustsUnseenCode))
       for (const Check *Rule : allChecks()) {
         Inquiry Q(P, Index, Seeks, Options.Model, Limits, Out.Checked);
         Rule->onTrace(Q);
@@ -77,46 +94,32 @@ Outcome Runner::runForValues(const Routine &Root) const {
 }
 
 Outcome Runner::runFrom(const Routine &Root, RunConfig Config) const {
+  Config.TrustsUnseenCode = TrustsUnseenCode;
   Outcome Out;
   CheckObserver Watch(Out.Checked.Findings);
   VerdictSet Verdicts;
-  SmallVector<Value> Lengths;
   {
     Engine E(P, Config, Watch);
     const Trace &T = E.run(Root);
     Verdicts =
         check(T, T.FromMain ? "as the program" : "with unknown callers", Out);
     Out.Followed = T.Followed;
-    Lengths = to_vector(E.loopLengths().take_front(Limits.LoopLengths));
   }
-
-  DenseSet<Place> SafeWithTwo;
-  for (const Value &Length : Lengths) {
-    Config.LengthTakenAsTwo = Length;
-    Engine E(P, Config, Watch);
-    for (const auto &[Use, Entry] :
-         check(E.run(Root), "again, with two iterations of a loop", Out)
-             .Entries) {
-      Verdicts.mark(Use, Entry);
-      if (Entry.Verdict == UseVerdict::Safe)
-        SafeWithTwo.insert(Use);
-    }
+  if (((Root.Effects | Root.PointerEffects) & Interleaves) != 0) {
+    Engine E(P, Config.directed(), Watch);
+    refine(Verdicts, check(E.run(Root), "for one configuration", Out));
   }
-  // The repeat is there to settle what the first run blurred.
-  for (Place Use : SafeWithTwo)
-    if (Verdicts.Entries[Use].Verdict == UseVerdict::Undecided)
-      Verdicts.Entries[Use] = {};
   Out.Checked.Verdicts = std::move(Verdicts);
   return Out;
 }
 
-Outcome Runner::runConcurrently(Engine::CallList First,
-                                Engine::CallList Second) const {
+Outcome Runner::runClient(const Engine::Client &Calls, RunConfig Config) const {
+  Config.TrustsUnseenCode = TrustsUnseenCode;
   Outcome Out;
   CheckObserver Watch(Out.Checked.Findings);
-  Engine E(P, RunConfig::forLibrary(Limits), Watch);
-  Out.Checked.Verdicts =
-      check(E.runConcurrently(First, Second), "on two threads", Out);
+  Engine E(P, Config, Watch);
+  Out.Checked.Verdicts = check(
+      E.run(Calls), Calls.OnThreads ? "on two threads" : "on two devices", Out);
   return Out;
 }
 

@@ -35,17 +35,18 @@ struct Outcome {
 /// Its methods may be called on several threads at once.
 class Runner {
 public:
-  Runner(const Program &P, const AnalysisOptions &Options)
+  /// With TrustsUnseenCode, the runs find what is only likely.
+  Runner(const Program &P, const AnalysisOptions &Options,
+         bool TrustsUnseenCode)
       : Limits(Options.Effort), P(P), Options(Options),
-        Dumped(Options.DumpTraces) {}
+        TrustsUnseenCode(TrustsUnseenCode), Dumped(Options.DumpTraces) {}
 
   /// For the rules on single operations alone.
   Outcome runForValues(const Routine &Root) const;
-  /// For all rules. A loop of unknown length over devices or threads blurs
-  /// which device owns what, so the run is repeated with two iterations of it.
+  /// For all rules: once for all configurations together, and once for a single
+  /// one, in which no merge blurs which device owns what.
   Outcome runFrom(const Routine &Root, RunConfig Config) const;
-  Outcome runConcurrently(Engine::CallList First,
-                          Engine::CallList Second) const;
+  Outcome runClient(const Engine::Client &Calls, RunConfig Config) const;
 
   const Bounds Limits;
 
@@ -55,6 +56,7 @@ private:
 
   const Program &P;
   const AnalysisOptions &Options;
+  const bool TrustsUnseenCode;
   const llvm::Regex Dumped;
 };
 

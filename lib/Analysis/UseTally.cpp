@@ -62,9 +62,11 @@ UseTally::Reasons UseTally::whyUnreached() const {
                Callee->AddressTaken || Callee->isLambda()
                    ? whyNotCalled(*Callee)
                    : Doubt{DoubtKind::PathNotTaken, R.where(), &R});
+  // An initialiser that only fills a table of functions does not call them.
   for (const Variable &V : P.Variables)
-    spread(Why, *V.Owner.Functions[V.Facts.Initialiser],
-           {DoubtKind::StaticInitialiser, V.where()});
+    if (const Routine &Code = *V.Owner.Functions[V.Facts.Initialiser];
+        none_of(Code.Callees, std::mem_fn(&Routine::AddressTaken)))
+      spread(Why, Code, {DoubtKind::StaticInitialiser, V.where()});
   for (const Routine &R : P.Routines)
     if (R.Callers.empty() && R.Original == &R)
       spread(Why, R, whyNotCalled(R));

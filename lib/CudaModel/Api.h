@@ -41,6 +41,7 @@ enum class Action : uint8_t {
   SyncDevice,
   SetDevice,
   GetDevice,
+  CountDevices,
   /// Turns an ordinal into the driver's device handle.
   DeviceHandle,
   ResetDevice,

@@ -25,7 +25,8 @@ Value asFiller(const Value &V) {
   if (V.Is == Value::Undefined || V.isInteger(0))
     return V;
   return Value::unknown(V.hash(),
-                        V.Traits & (Value::Generic | Value::FromCallersObject))
+                        V.Traits & (Value::Generic | Value::FromCallersObject |
+                                    Value::Input))
       .derivedFrom(V);
 }
 
@@ -33,7 +34,7 @@ Value asFiller(const Value &V) {
 
 Contents::Contents(const Value &Filler) : Cells{{0, true, asFiller(Filler)}} {}
 
-Contents::Range Contents::reach(const Value &Address, int64_t Size) {
+Contents::Interval Contents::reach(const Value &Address, int64_t Size) {
   int64_t Begin = std::clamp<int64_t>(Address.Offset, 0, ToTheEnd - 1);
   if (Address.Name != 0 || Size >= ToTheEnd)
     Size = Address.Span != 0 ? Address.Span : ToTheEnd;
@@ -50,7 +51,7 @@ int64_t Contents::endOf(size_t Index) const {
   return Index + 1 < Cells.size() ? Cells[Index + 1].Start : ToTheEnd;
 }
 
-Contents::Cell Contents::part(size_t Index, Range Wanted) const {
+Contents::Cell Contents::part(size_t Index, Interval Wanted) const {
   const Cell &C = Cells[Index];
   if (C.Start >= Wanted.Begin && endOf(Index) <= Wanted.End)
     return C;
@@ -59,7 +60,7 @@ Contents::Cell Contents::part(size_t Index, Range Wanted) const {
           shifted(C.IsFiller ? C.Holds : asFiller(C.Holds), Start - C.Start)};
 }
 
-Contents::CellList Contents::slice(Range Wanted) const {
+Contents::CellList Contents::slice(Interval Wanted) const {
   CellList Parts;
   for (size_t I = cellAt(Wanted.Begin);
        I < Cells.size() && Cells[I].Start < Wanted.End; ++I)
@@ -67,7 +68,7 @@ Contents::CellList Contents::slice(Range Wanted) const {
   return Parts;
 }
 
-void Contents::replace(Range Old, llvm::ArrayRef<Cell> New) {
+void Contents::replace(Interval Old, llvm::ArrayRef<Cell> New) {
   assert(Old.Begin < Old.End && "an empty range has no cells");
   size_t First = cellAt(Old.Begin);
   size_t Last = cellAt(Old.End - 1);
@@ -90,7 +91,7 @@ Value Contents::load(const Value &Address, int64_t Size) const {
   for (const IndexedCell &C : Indexed)
     if (C.Index == Address.Name && C.Offset == Address.Offset && C.Size == Size)
       return C.Holds;
-  Range Bytes = reach(Address, Size);
+  Interval Bytes = reach(Address, Size);
   size_t Index = cellAt(Bytes.Begin);
   if (endOf(Index) >= Bytes.End) {
     Cell C = part(Index, Bytes);
@@ -100,14 +101,15 @@ Value Contents::load(const Value &Address, int64_t Size) const {
       return C.Holds;
   }
   return Value::unknown(hashOf(fingerprint(Address, Size), Address.Name),
-                        Address.inherited());
+                        Address.inherited() |
+                            (Cells[Index].Holds.Traits & Value::Input));
 }
 
 void Contents::forgetReach(const Value &Address, int64_t Size, uint64_t Cause) {
   // In `for (i...) a[i] = x`, the generic iteration stands for the later values
   // of i, so it spares the elements that the first iterations wrote.
   bool Spare = Address.has(Value::Generic);
-  Range Bytes = reach(Address, Size);
+  Interval Bytes = reach(Address, Size);
   CellList Parts = slice(Bytes);
   for (auto [Index, C] : llvm::enumerate(Parts)) {
     int64_t End = Index + 1 < Parts.size() ? Parts[Index + 1].Start : Bytes.End;
@@ -145,10 +147,31 @@ void Contents::fill(const Value &Address, int64_t Size, const Value &Filler) {
     forgetReach(Address, Size, Filler.hash());
     return;
   }
-  Range Bytes = reach(Address, Size);
+  Interval Bytes = reach(Address, Size);
   replace(Bytes, Cell{Bytes.Begin, true, asFiller(Filler)});
   llvm::erase_if(Indexed, [&](const IndexedCell &C) {
     return C.Offset >= Bytes.Begin && C.Offset < Bytes.End;
+  });
+}
+
+void Contents::fillAround(const Value &Address, int64_t Size,
+                          const Value &Filler,
+                          llvm::function_ref<bool(const Value &)> Keeps) {
+  Interval Bytes = reach(Address, Size);
+  CellList Parts;
+  bool InGap = false;
+  for (const Cell &C : slice(Bytes)) {
+    bool Kept = !C.IsFiller && Keeps(C.Holds);
+    if (Kept)
+      Parts.push_back(C);
+    else if (!InGap)
+      Parts.push_back(
+          {C.Start, true, shifted(asFiller(Filler), C.Start - Bytes.Begin)});
+    InGap = !Kept;
+  }
+  replace(Bytes, Parts);
+  llvm::erase_if(Indexed, [&](const IndexedCell &C) {
+    return C.Offset >= Bytes.Begin && C.Offset < Bytes.End && !Keeps(C.Holds);
   });
 }
 
@@ -164,8 +187,8 @@ void Contents::copy(const Value &To, const Contents &Source, const Value &From,
     fill(To, Size, Summary);
     return;
   }
-  Range Target = reach(To, Size);
-  Range Origin = reach(From, Target.End - Target.Begin);
+  Interval Target = reach(To, Size);
+  Interval Origin = reach(From, Target.End - Target.Begin);
   CellList Parts = Source.slice(Origin);
   for (Cell &C : Parts)
     C.Start += Target.Begin - Origin.Begin;
@@ -175,7 +198,7 @@ void Contents::copy(const Value &To, const Contents &Source, const Value &From,
 }
 
 uint64_t Contents::fingerprint(const Value &Address, int64_t Size) const {
-  Range Bytes = reach(Address, Size);
+  Interval Bytes = reach(Address, Size);
   uint64_t Hash = 1;
   for (const Cell &C : slice(Bytes))
     // Padding is undefined, and zeroes are alike however they were written.
@@ -198,7 +221,7 @@ Contents Contents::merge(const Contents &A, const Contents &B, Joiner Join) {
   size_t I = 0;
   size_t J = 0;
   for (int64_t At = 0; At < ToTheEnd;) {
-    Range Piece{At, std::min(A.endOf(I), B.endOf(J))};
+    Interval Piece{At, std::min(A.endOf(I), B.endOf(J))};
     Cell First = A.part(I, Piece);
     Cell Second = B.part(J, Piece);
     auto Read = [](const Cell &C) {

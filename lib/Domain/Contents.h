@@ -34,6 +34,9 @@ public:
 
   /// Join is given the parts that differ.
   static Contents merge(const Contents &A, const Contents &B, Joiner Join);
+  /// Like fill, but the stored values that Keeps picks stay.
+  void fillAround(const Value &Address, int64_t Size, const Value &Filler,
+                  llvm::function_ref<bool(const Value &)> Keeps);
   /// Replaces all of it by unknown bytes, which keep their fingerprint.
   void collapse(uint32_t Doubt);
   size_t numCells() const { return Cells.size(); }
@@ -60,17 +63,17 @@ private:
     bool operator==(const IndexedCell &) const = default;
   };
   using CellList = llvm::SmallVector<Cell, 3>;
-  struct Range {
+  struct Interval {
     int64_t Begin, End;
   };
 
   /// The bytes that an access may touch, wherever its index leads.
-  static Range reach(const Value &Address, int64_t Size);
+  static Interval reach(const Value &Address, int64_t Size);
   size_t cellAt(int64_t Position) const;
   int64_t endOf(size_t Index) const;
-  Cell part(size_t Index, Range Wanted) const;
-  CellList slice(Range Wanted) const;
-  void replace(Range Old, llvm::ArrayRef<Cell> New);
+  Cell part(size_t Index, Interval Wanted) const;
+  CellList slice(Interval Wanted) const;
+  void replace(Interval Old, llvm::ArrayRef<Cell> New);
   /// Forgets the cells that a store at an unknown index may have hit.
   void forgetReach(const Value &Address, int64_t Size, uint64_t Cause);
 

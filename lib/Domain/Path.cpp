@@ -12,13 +12,34 @@ Value asTest(const Value &V) {
   return compute(facts::BinaryOp::NotEqual, V, Value::integer(0));
 }
 
-std::optional<bool> outcome(const Path *On, uint64_t Condition) {
-  // Forgetting old tests keeps a long run of branches linear.
-  constexpr unsigned Remembered = 256;
+/// Forgetting older tests keeps a long run of branches linear.
+constexpr unsigned Remembered = 2048;
+
+const Path *find(const Path *On, uint64_t Path::*Field, uint64_t Wanted) {
   for (unsigned Seen = 0; On && Seen < Remembered; On = On->Before, ++Seen)
-    if (On->Condition == Condition)
-      return On->Holds;
-  return std::nullopt;
+    if (On->*Field == Wanted)
+      return On;
+  return nullptr;
+}
+
+std::optional<bool> outcome(const Path *On, uint64_t Condition) {
+  const Path *Step = find(On, &Path::Condition, Condition);
+  return Step ? std::optional(Step->Holds) : std::nullopt;
+}
+
+/// The lengths of the hops are the digits of a skew-binary number.
+const Path *skipAfter(const Path *Before) {
+  const Path *Hop = Before ? Before->Skip : nullptr;
+  bool Doubles =
+      Hop && Hop->Skip &&
+      Before->Length - Hop->Length == Hop->Length - Hop->Skip->Length;
+  return Doubles ? Hop->Skip : Before;
+}
+
+const Path *startOf(const Path *On, unsigned Length) {
+  while (lengthOf(On) > Length)
+    On = On->Skip && On->Skip->Length >= Length ? On->Skip : On->Before;
+  return On;
 }
 
 } // namespace
@@ -32,7 +53,12 @@ Path assume(const Path *Before, const Value &Test, bool Holds) {
           Before && Before->Generic,
           Before && Before->Sampled,
           (Before && Before->Contended) || Condition.has(Value::Contended),
-          Before && Before->Repeats};
+          Before && Before->Repeats,
+          Condition.has(Value::Input),
+          false,
+          0,
+          {},
+          skipAfter(Before)};
 }
 
 Path genericStep(const Path *Before, const Value &Token, bool Sampled) {
@@ -62,24 +88,52 @@ bool isEntailed(const Path *Wanted, const Path *A, const Path *B) {
   return true;
 }
 
+Range rangeOf(const Path *On, uint64_t Subject) {
+  const Path *Step = find(On, &Path::Subject, Subject);
+  return Step ? Step->Within : Range();
+}
+
+bool implies(const Path *Later, const Path *Earlier) {
+  return startOf(Later, lengthOf(Earlier)) == Earlier;
+}
+
 const Path *commonStart(const Path *A, const Path *B) {
+  A = startOf(A, lengthOf(B));
+  B = startOf(B, lengthOf(A));
   while (A != B) {
-    if (lengthOf(A) < lengthOf(B))
-      std::swap(A, B);
-    A = A->Before;
+    bool Hop = A->Skip != B->Skip;
+    A = Hop ? A->Skip : A->Before;
+    B = Hop ? B->Skip : B->Before;
   }
   return A;
 }
 
 bool areCompatible(const Path *A, const Path *B) {
   const Path *Start = commonStart(A, B);
+  if (Start == A || Start == B)
+    return true;
+  // Most paths that part do so at the two sides of one test.
+  const Path *First = startOf(A, lengthOf(Start) + 1);
+  const Path *Second = startOf(B, lengthOf(Start) + 1);
+  if (First->Condition == Second->Condition && First->Holds != Second->Holds)
+    return false;
+  if (A->Length > B->Length)
+    std::swap(A, B);
   std::unordered_map<uint64_t, bool> Outcomes;
-  for (; A != Start; A = A->Before)
+  std::unordered_map<uint64_t, Range> Ranges;
+  for (; A != Start; A = A->Before) {
     Outcomes[A->Condition] = A->Holds;
-  for (; B != Start; B = B->Before)
+    Ranges.try_emplace(A->Subject, A->Within);
+  }
+  for (; B != Start; B = B->Before) {
     if (auto It = Outcomes.find(B->Condition);
         It != Outcomes.end() && It->second != B->Holds)
       return false;
+    if (auto It = Ranges.find(B->Subject);
+        It != Ranges.end() &&
+        (It->second.High < B->Within.Low || B->Within.High < It->second.Low))
+      return false;
+  }
   return true;
 }
 

@@ -7,6 +7,15 @@
 
 namespace cudatidy::analysis {
 
+/// The least and the greatest value that a number may have.
+struct Range {
+  int64_t Low = INT64_MIN, High = INT64_MAX;
+
+  bool contains(int64_t Number) const {
+    return Low <= Number && Number <= High;
+  }
+};
+
 /// The outcome of one undecided test, and those before it. Null is the empty
 /// path. Paths form a tree, and are never changed.
 struct Path {
@@ -23,6 +32,17 @@ struct Path {
   bool Contended = false;
   /// It takes a loop of unknown length to run more than once.
   bool Repeats = false;
+  /// The test is of an input.
+  bool OnInput = false;
+  /// This test is of a flag that the user sets, and it holds.
+  bool OnOption = false;
+  /// If the test compares an unknown number with a known one: the name of the
+  /// first, and what this test and the earlier ones leave of it.
+  uint64_t Subject = 0;
+  Range Within;
+  /// An earlier step, so placed that any is reached in a logarithmic number of
+  /// hops.
+  const Path *Skip = nullptr;
 };
 
 /// The step that assumes an outcome of a value's test against zero.
@@ -38,9 +58,9 @@ bool areCompatible(const Path *A, const Path *B);
 /// takes those two takes Wanted as well.
 bool isEntailed(const Path *Wanted, const Path *A, const Path *B = nullptr);
 /// Whether a run that takes Later has taken Earlier.
-inline bool implies(const Path *Later, const Path *Earlier) {
-  return commonStart(Later, Earlier) == Earlier;
-}
+bool implies(const Path *Later, const Path *Earlier);
+/// What the path tells of the unknown number with this name.
+Range rangeOf(const Path *On, uint64_t Subject);
 
 } // namespace cudatidy::analysis
 

@@ -204,7 +204,9 @@ uint64_t Value::hash() const {
 }
 
 Value compute(BinaryOp Op, const Value &Left, const Value &Right) {
-  return evaluate(Op, Left, Right).derivedFrom(Left).derivedFrom(Right);
+  Value Result = evaluate(Op, Left, Right).derivedFrom(Left).derivedFrom(Right);
+  Result.Traits |= (Left.Traits | Right.Traits) & Value::FromDeviceCount;
+  return Result;
 }
 
 Value truncate(const Value &V, unsigned Bits, bool Signed) {

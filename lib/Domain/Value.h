@@ -56,6 +56,11 @@ struct Value {
     FromCallersObject = 1 << 7,
     /// Read from memory that threads share under a lock or atomically.
     Contended = 1 << 8,
+    /// It depends on the command line, the environment or a file, so the user
+    /// is free to choose it. For a pointer, what it points to does.
+    Input = 1 << 9,
+    /// It is computed from the number of GPUs that a run has assumed.
+    FromDeviceCount = 1 << 10,
   };
 
   Kind Is = Undefined;
@@ -108,7 +113,7 @@ struct Value {
   }
   uint64_t hash() const;
   /// The traits that a value computed from this one has too.
-  uint16_t inherited() const { return Traits & (Generic | Contended); }
+  uint16_t inherited() const { return Traits & (Generic | Contended | Input); }
   /// The same value, with the provenance of one that it was computed from.
   Value derivedFrom(const Value &Input) const {
     Value Result = *this;

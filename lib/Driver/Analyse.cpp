@@ -23,8 +23,8 @@ namespace driver {
 
 static std::string cacheKey(ArrayRef<EncodedUnit> Units,
                             const AnalysisOptions &Options) {
-  const auto &[Model, EntryPoints, Library, WholeBuild, Effort, DumpTraces] =
-      Options;
+  const auto &[Model, EntryPoints, Library, WholeBuild, ReportsLikely, Effort,
+               DumpTraces] = Options;
   std::string Key = "findings" + encode(Model, EntryPoints, Library, WholeBuild,
                                         Effort, DumpTraces);
   for (const EncodedUnit &U : Units)

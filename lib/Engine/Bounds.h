@@ -3,6 +3,7 @@
 #ifndef CUDATIDY_ENGINE_BOUNDS_H
 #define CUDATIDY_ENGINE_BOUNDS_H
 
+#include <algorithm>
 #include <cstdint>
 
 namespace cudatidy::analysis {
@@ -17,6 +18,8 @@ struct Bounds {
   /// any other.
   uint64_t StepsInterleaved = 2'000'000 * Effort;
   uint64_t Steps = 200'000 * Effort;
+  /// The first of these, in a run for one configuration.
+  uint64_t StepsDirected = 4'000'000 * Effort;
   /// Further instructions in which to finish the functions that are open.
   uint64_t StepsToFinish = 4'000'000 * Effort;
   /// Instructions in a call that can do nothing but compute.
@@ -34,30 +37,29 @@ struct Bounds {
   /// The same if the test is not known.
   uint64_t UndecidedIterations = 2 * Effort;
 
-  uint64_t Events = 10'000 * Effort;
+  uint64_t Events = 40'000 * Effort;
   uint64_t Threads = 64 * Effort;
   /// The members of an OpenMP team that are run one by one.
-  uint64_t TeamMembers = 4 * Effort;
+  uint64_t TeamMembers = 8 * Effort;
   uint64_t Streams = 256 * Effort;
-  /// Calls and blocks that are open at once.
-  uint64_t Nesting = 600 * Effort;
+  /// Calls and blocks that are open at once. A thread's stack limits it.
+  uint64_t Nesting = 600 * std::min<uint64_t>(Effort, 4);
   /// The calls of one function that are open at once.
   uint64_t Recursion = 2 * Effort;
   /// The values that a pointer may have before it counts as unknown.
-  uint64_t Alternatives = 4 * Effort;
+  uint64_t Alternatives = 16 * Effort;
+  /// The same for the functions that a call may lead to.
+  uint64_t Targets = 256 * Effort;
   /// The values that one object holds before they are forgotten.
   uint64_t Cells = 1024 * Effort;
-  /// The functions that are searched for the globals that a skipped call
-  /// writes.
-  uint64_t SearchedFunctions = 64 * Effort;
   /// The parts of one symbol that are told apart in a kernel, or before a read.
   uint64_t SymbolParts = 8 * Effort;
   /// How many callers up a value rule looks for the source of an argument.
   uint64_t WrapperDepth = 4 * Effort;
-  /// The loops of unknown length that each get a run with two iterations.
-  uint64_t LoopLengths = 2 * Effort;
   /// The like instantiations of one template that get runs of their own.
   uint64_t Instantiations = 4 * Effort;
+  /// The other entry points that upload a symbol, with which each one is run.
+  uint64_t EntryPairs = 4 * Effort;
   /// The pairs of accesses that a rule compares in one trace.
   uint64_t Comparisons = 20'000'000 * Effort;
 };

@@ -1,6 +1,7 @@
 //===- Branches.cpp - Where paths part and meet ---------------------------===//
 
 #include "Engine/Branches.h"
+#include "Trace/Compare.h"
 
 namespace cudatidy::analysis {
 
@@ -17,11 +18,11 @@ Value Branches::fork(const Value &Condition, llvm::function_ref<Value()> Then,
   State &Now = Run.Now;
   Place Test = Run.Values.Here;
   State Other = Now;
-  Now.On = Run.make(assume(Other.On, Condition, true));
+  Now.On = Run.make(Ranges.assume(Other.On, Condition, true));
   Value First = Then();
   std::swap(Now, Other);
   Turns.catchUp(Now);
-  Now.On = Run.make(assume(Now.On, Condition, false));
+  Now.On = Run.make(Ranges.assume(Now.On, Condition, false));
   Value Second = Else();
   std::swap(Now, Other);
   Run.Values.Here = Test;
@@ -34,8 +35,43 @@ void Branches::perhaps(llvm::function_ref<void()> Body) {
       [] { return Value(); });
 }
 
+void Branches::compare(const Value &A, const Value &B,
+                       Difference &Found) const {
+  if (A == B)
+    return;
+  auto IsObject = [&](const Value &V) {
+    const Object *Target = Mem.objectOf(V);
+    return Target && Target->Is != Object::String &&
+           Target->Is != Object::Assumed;
+  };
+  auto IsResource = [&](const Value &V) {
+    return IsObject(V) && !Mem.objectOf(V)->isPageable() &&
+           Mem.objectOf(V)->Is != Object::StandIn;
+  };
+  auto IsEmpty = [](const Value &V) {
+    return V.Is == Value::Undefined || V.isInteger(0);
+  };
+  Found.ExtraPointers +=
+      (IsObject(A) && IsEmpty(B)) - (IsObject(B) && IsEmpty(A));
+  Found.Conflicts |= (IsResource(A) || IsResource(B)) && !IsEmpty(A) &&
+                     !IsEmpty(B) && A.Ref != B.Ref;
+  Found.HasInput |= (A.has(Value::Input) && B.Is == Value::Integer) ||
+                    (B.has(Value::Input) && A.Is == Value::Integer);
+}
+
+std::optional<bool> Branches::prefersFirst(const State &A, const State &B,
+                                           const Difference &Found) {
+  // Merging the sides of an option parser keeps every option open.
+  bool Builds =
+      Found.ExtraPointers != 0 && (A.Activity != B.Activity || !Found.HasInput);
+  if (!Found.Conflicts && !Builds)
+    return std::nullopt;
+  return A.Activity != B.Activity ? A.Activity > B.Activity
+                                  : Found.ExtraPointers >= 0;
+}
+
 Value Branches::merge(State &Into, State Other, const Value &Mine,
-                      const Value &Theirs) {
+                      const Value &Theirs, DoubtKind DeviceLoss) {
   Turns.catchUp(Into);
   if (Other.Dead)
     return Mine;
@@ -48,20 +84,42 @@ Value Branches::merge(State &Into, State Other, const Value &Mine,
   const Path *Start = commonStart(Into.On, Other.On);
   uint64_t Cause =
       hashOf(turnsSince(Into.On, Start), turnsSince(Other.On, Start));
+  bool MayCommit = Run.Config.CommitsToChoices && Run.isTraced() &&
+                   !(Into.On && Into.On->Generic) &&
+                   !(Other.On && Other.On->Generic);
+  bool UserDecides = (Into.On != Start && Into.On->OnInput) ||
+                     (Other.On != Start && Other.On->OnInput);
+  Difference Found;
   auto Join = [&](const Value &A, const Value &B) {
+    if (MayCommit)
+      compare(A, B, Found);
     Value Either = Mem.join(A, B, Cause);
+    if (Either.Is == Value::Unknown && UserDecides && A.Is == Value::Integer &&
+        B.Is == Value::Integer)
+      Either.Traits |= Value::Input;
     // After `if (!Ready) Ready = true;` it is true on both sides.
     if (Either.Is == Value::Unknown && decide(Into.On, A) == true &&
         decide(Other.On, B) == true)
       Either.Traits |= Value::NonZero;
     return Either;
   };
-  Mem.merge(Into.Objects, Other.Objects, Join);
+  State Both = Into;
+  Mem.merge(Both.Objects, Other.Objects, Join);
   Value Result = Join(Mine, Theirs);
-  Into.Current = Devices.join(Into, Other, Cause);
-  Into.Locks = Sync.joinLocks(Into.Locks, Other.Locks);
-  Into.On = Start;
-  return Result;
+  Both.Current = Devices.join(Into, Other, Cause, DeviceLoss);
+  Both.Locks = Sync.joinLocks(Into.Locks, Other.Locks);
+  Both.Activity = std::max(Into.Activity, Other.Activity);
+  Both.On = Start;
+
+  Found.Conflicts |=
+      (Both.Current != Into.Current && Both.Current != Other.Current) ||
+      Both.Locks != Into.Locks;
+  std::optional<bool> First =
+      MayCommit ? prefersFirst(Into, Other, Found) : std::nullopt;
+  if (First == true)
+    return Mine;
+  Into = First ? std::move(Other) : std::move(Both);
+  return First ? Theirs : Result;
 }
 
 } // namespace cudatidy::analysis

@@ -8,12 +8,15 @@
 namespace cudatidy::analysis {
 
 /// At an undecided test the engine runs both sides and merges their states, so
-/// its cost follows the size of the code and not the number of paths.
+/// its cost follows the size of the code and not the number of paths. A run
+/// for one configuration keeps only the more active side, where merging would
+/// blur a device or an allocation.
 class Branches {
 public:
-  Branches(RunState &Run, Heap &Mem, Scheduler &Turns, SyncModel &Sync,
-           Contexts &Devices)
-      : Run(Run), Mem(Mem), Turns(Turns), Sync(Sync), Devices(Devices) {}
+  Branches(RunState &Run, Heap &Mem, Numbers &Ranges, Scheduler &Turns,
+           SyncModel &Sync, Contexts &Devices)
+      : Run(Run), Mem(Mem), Ranges(Ranges), Turns(Turns), Sync(Sync),
+        Devices(Devices) {}
 
   /// Runs both on copies of the state, and merges what they leave.
   Value fork(const Value &Condition, llvm::function_ref<Value()> Then,
@@ -22,11 +25,29 @@ public:
   void perhaps(llvm::function_ref<void()> Body);
   /// Merges Other into Into, and likewise the values that the two give.
   Value merge(State &Into, State Other, const Value &Mine = {},
-              const Value &Theirs = {});
+              const Value &Theirs = {},
+              DoubtKind DeviceLoss = DoubtKind::DeviceAtBranch);
 
 private:
+  /// How two states differ, where a merge would lose what the rules need.
+  struct Difference {
+    /// They have other devices, locks, allocations or handles.
+    bool Conflicts = false;
+    /// How many more pointers the first holds than the second.
+    int ExtraPointers = 0;
+    /// One has taken a number from the user.
+    bool HasInput = false;
+  };
+
+  void compare(const Value &A, const Value &B, Difference &Found) const;
+  /// Whether to go on with the first state alone, with the second, or with
+  /// both.
+  static std::optional<bool> prefersFirst(const State &A, const State &B,
+                                          const Difference &Found);
+
   RunState &Run;
   Heap &Mem;
+  Numbers &Ranges;
   Scheduler &Turns;
   SyncModel &Sync;
   Contexts &Devices;

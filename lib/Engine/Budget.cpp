@@ -15,6 +15,12 @@ Doubt Budget::exhaustion() const {
   return {Kind, Log.Root ? Log.Root->where() : 0, Log.Root};
 }
 
+Doubt Budget::shortage(Place Where, const Routine &In) const {
+  if (Steps > Stack.ShareEnd)
+    return {DoubtKind::StepLimit, Where, Log.Root};
+  return exhaustion().orElse({DoubtKind::CallLimit, Where, &In});
+}
+
 Doubt Budget::refuseCall(const Routine &R, const Step *At,
                          std::optional<uint64_t> Allowance) const {
   uint64_t Open = 0;
@@ -24,21 +30,34 @@ Doubt Budget::refuseCall(const Routine &R, const Step *At,
     return {DoubtKind::DepthLimit, placeOf(At), &R};
   if (Doubt Reached = exhaustion())
     return Reached;
+  // A short function is still followed: it may be the one that selects a
+  // device.
+  constexpr uint32_t Short = 500;
+  if (Steps > Stack.ShareEnd && R.Weight > Short)
+    return shortage(placeOf(At), R);
   // A function that would run out after a quarter of its code is not begun.
   if (Steps + (R.Facts.Code.size() / 4) > deadlineFor(Allowance))
     return {DoubtKind::CallLimit, placeOf(At), &R};
   return {};
 }
 
-void Budget::follow(std::optional<uint64_t> Allowance,
+bool Budget::follow(std::optional<uint64_t> Allowance, uint64_t Reserve,
                     llvm::function_ref<void()> Call) {
   uint64_t Start = Steps;
   uint64_t Outer = Stack.Deadline;
   uint64_t Due = Stack.Deadline = deadlineFor(Allowance);
+  // A callee overruns its share while it finishes, and the last tenth covers
+  // that.
+  uint64_t End = std::min(Stack.ShareEnd, MaxSteps - (MaxSteps / 10));
+  uint64_t Held = std::min(2 * Reserve, End > Steps ? (End - Steps) / 2 : 0);
+  Stack.ShareEnd = End - Held;
   Call();
+  bool Finished = !isExhausted() && Steps <= Stack.ShareEnd;
+  Stack.ShareEnd = std::max(Stack.ShareEnd, Held == 0 ? 0 : Steps) + Held;
   // The caller does not pay for the calls that had no allowance.
   uint64_t Free = Allowance ? Stack.Deadline - Due : Steps - Start;
   Stack.Deadline = llvm::SaturatingAdd(Outer, Free);
+  return Finished;
 }
 
 uint64_t Budget::iterationsAllowed(uint64_t Taken, unsigned Undecided) const {
@@ -58,6 +77,8 @@ void Budget::whilePaused(llvm::function_ref<void()> Wait) {
   Wait();
   Stack = Own;
   Stack.Deadline = llvm::SaturatingAdd(Own.Deadline, Steps - Start);
+  // Threads that run together share the steps that are left.
+  Stack.ShareEnd = llvm::SaturatingAdd(Own.ShareEnd, (Steps - Start) / 2);
 }
 
 } // namespace cudatidy::analysis

@@ -15,9 +15,12 @@ public:
   Budget(const Bounds &Limits, const Trace &Log)
       : Limits(Limits), Log(Log), MaxSteps(Limits.Steps) {}
 
-  /// Grants the larger number of steps.
-  void allowInterleaving() { MaxSteps = Limits.StepsInterleaved; }
+  /// Grants more steps than Bounds::Steps.
+  void allow(uint64_t Total) { MaxSteps = Total; }
   void spend(uint64_t Count = 1) { Steps += Count; }
+  /// Events are paid for in steps, so that the calls share them in the same
+  /// way.
+  void spendEvent() { Steps += MaxSteps / Limits.Events; }
   uint64_t spent() const { return Steps; }
 
   /// The bound that the run has reached, if any.
@@ -36,12 +39,18 @@ public:
   /// take, or nothing if it is to be followed to its end.
   Doubt refuseCall(const Routine &R, const Step *At,
                    std::optional<uint64_t> Allowance) const;
-  /// Runs a call that was not refused, under its allowance.
-  void follow(std::optional<uint64_t> Allowance,
+  /// Runs a call that was not refused, under its allowance. Up to half of the
+  /// caller's steps are held back from it, if the caller needs a Reserve. Gives
+  /// whether the call had all the steps that it needed.
+  bool follow(std::optional<uint64_t> Allowance, uint64_t Reserve,
               llvm::function_ref<void()> Call);
 
   /// Whether the run or the open call has used up its steps.
-  bool isShortOfTime() const { return isExhausted() || Steps > Stack.Deadline; }
+  bool isShortOfTime() const {
+    return isExhausted() || Steps > std::min(Stack.Deadline, Stack.ShareEnd);
+  }
+  /// Why it is.
+  Doubt shortage(Place Where, const Routine &In) const;
   /// How many iterations a loop may run one by one, given the steps that it has
   /// taken and how many of its tests were undecided.
   uint64_t iterationsAllowed(uint64_t Taken, unsigned Undecided) const;
@@ -55,6 +64,8 @@ public:
     unsigned Loops = 0;
     /// The step at which the innermost call with an allowance has used it up.
     uint64_t Deadline = UINT64_MAX;
+    /// The step from which the rest of the run is its callers' share.
+    uint64_t ShareEnd = UINT64_MAX;
   } Stack;
 
 private:

@@ -13,6 +13,7 @@ add_library(CudaTidyEngine STATIC
   Interpreter.cpp
   Launcher.cpp
   LoopRunner.cpp
+  Numbers.cpp
   Recorder.cpp
   Scheduler.cpp
   Streams.cpp

@@ -45,6 +45,11 @@ void CallPolicy::assume(uint16_t Effects, const Step *At,
   Out.gap(At,
           Effects & (CallsCuda | NamesSymbol | ChangesDevice | StartsThreads),
           Skipped, Why);
+  // The summary of a function that is in sight is no guess.
+  if (Run.Config.TrustsUnseenCode)
+    Effects &= Skipped
+                   ? Skipped->Effects
+                   : (Why.Kind == DoubtKind::LibraryCall ? WaitsForDevice : 0);
   if ((Effects & (OrdersThreads | StartsThreads)) != 0)
     Sync.waitForAllOthers(Why);
   if ((Effects & (Uploads | WritesByAddress | WaitsForDevice | EnablesPeer)) !=
@@ -56,6 +61,14 @@ void CallPolicy::assume(uint16_t Effects, const Step *At,
                 .Assumed = Why});
   if ((Effects & ChangesDevice) != 0)
     Run.Now.Current = Devices.lost(Why);
+}
+
+bool CallPolicy::isGivenInput(const CallSite &Site) const {
+  return llvm::any_of(Site.Args, [&](const Value &Argument) {
+    return Argument.has(Value::Input) ||
+           (Argument.Is == Value::Pointer &&
+            Mem.contents(Argument.Ref).load(Argument, Word).has(Value::Input));
+  });
 }
 
 Value CallPolicy::resultOf(llvm::StringRef Name, const CallSite &Site,
@@ -75,22 +88,54 @@ void CallPolicy::clobberArguments(const Routine *R, const CallSite &Site,
     if ((Argument.Is == Value::Pointer || Argument.Is == Value::Choice ||
          (Argument.Is == Value::Unknown && R)) &&
         (!R || Index >= 64 || ((R->Facts.WritableParams >> Index) & 1) != 0))
-      Mem.clobber(
-          Argument,
-          Value::unknown(hashOf(Result.Name, Index)).derivedFrom(Result),
-          Depth);
+      Mem.clobber(Argument,
+                  Value::unknown(hashOf(Result.Name, Index), Result.Traits)
+                      .derivedFrom(Result),
+                  Depth);
   if (Site.Into.Is != Value::Undefined)
     Mem.fill(Site.Into, {}, Result);
 }
 
+void CallPolicy::forget(const AccessPath &Written, const Routine &By,
+                        const CallSite &Site, const Value &Filler) {
+  Value Address;
+  if (Written.Global)
+    Address = Statics.addressOf(*Written.Global, By, 0);
+  else if (Written.Param < Site.Args.size())
+    Address = Site.Args[Written.Param];
+  for (int32_t Offset :
+       llvm::ArrayRef(Written.Through).take_front(Written.Depth)) {
+    Address = Mem.offset(Address, Value::integer(Offset));
+    Address = Address.Is == Value::Pointer ? Mem.peek(Address, Word) : Value();
+  }
+  if (!Address.isReference() && Address.Is != Value::Unknown)
+    return;
+  Address = Mem.offset(Address, Value::integer(Written.Offset));
+  Value Bytes = Written.Size == 0 ? Value() : Value::integer(Written.Size);
+  // Only code that uses CUDA can put another allocation in the place of one.
+  if (Written.Exact && (By.Effects & CallsCuda) != 0)
+    Mem.fill(Address, Bytes, Filler);
+  else
+    Mem.forgetNumbers(Address, Bytes, Filler);
+}
+
 Value CallPolicy::skip(const Routine &R, const CallSite &Site,
                        const Doubt &Why) {
-  bool OnlyComputes = R.Effects == 0 && R.Writes.empty();
+  bool OnlyComputes =
+      R.Effects == 0 &&
+      llvm::none_of(R.Footprint, std::mem_fn(&AccessPath::Global));
   Value Result = (OnlyComputes ? resultOf(R.Name, Site, /*ReadsPointees=*/true)
                                : Run.Values.fresh())
                      .lostTo(Run.Values.number(Why));
-  clobberArguments(&R, Site, Result, 2);
-  Statics.forget(&R, Why);
+  if ((R.Effects & CallsCuda) == 0 && (R.ReadsInput || isGivenInput(Site)))
+    Result.Traits |= Value::Input;
+  for (auto [Index, Written] : llvm::enumerate(R.Footprint))
+    forget(Written, R, Site,
+           Value::unknown(hashOf(Result.Name, Index),
+                          Written.Exact ? Result.Traits : 0)
+               .derivedFrom(Result));
+  if (Site.Into.Is != Value::Undefined)
+    Mem.fill(Site.Into, {}, Result);
   assume(R.Effects | (Run.Config.UnseenCodeIsForeign ? 0 : R.PointerEffects),
          Site.At, &R, Why);
   return Result;
@@ -111,13 +156,22 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   Value Result = (Foreign ? resultOf(R.Name, Site, /*ReadsPointees=*/!IsCuda)
                           : Run.Values.fresh())
                      .lostTo(Run.Values.number(Why));
+  if (R.ReadsInput || (R.Facts.System && !IsCuda && isGivenInput(Site)))
+    Result.Traits |= Value::Input;
   clobberArguments(&R, Site, Result, IsCuda || IsLibrary ? 1 : 2);
+  for (const Value &Argument : Site.Args)
+    if (Argument.Is == Value::Function && !IsCuda) {
+      const Routine &Callback = Run.P.Routines[Argument.Ref];
+      if (Callback.hasCode())
+        Out.gap(Site.At, Callback.Effects & (CallsCuda | NamesSymbol),
+                &Callback, {DoubtKind::Callback, placeOf(Site.At), &Callback});
+    }
   if (IsLibrary || (IsCuda && api::mayAllocate(R.Name)))
     Out.gap(Site.At, CallsCuda, nullptr, Why);
   if (Foreign || Run.Config.UnseenCodeIsForeign || R.Facts.OnlyReports) {
     assume(effectsSuggestedBy(R.Name), Site.At, nullptr, Why);
   } else {
-    Statics.forget(nullptr, Why);
+    Statics.forgetExternal(Why);
     Out.gap(Site.At, CallsCuda, nullptr, Why);
     assume(Anything, Site.At, nullptr, Why);
   }
@@ -136,7 +190,7 @@ Value CallPolicy::callUnknown(const CallSite &Site) {
   uint16_t Effects = Run.P.effectsOfPointer(Site.Args.size());
   Out.gap(Site.At, Effects & (CallsCuda | NamesSymbol), nullptr, Why);
   if (!Run.Config.UnseenCodeIsForeign) {
-    Statics.forget(nullptr, Why);
+    Statics.forgetExternal(Why);
     assume(Effects, Site.At, nullptr, Why);
   }
   return Result;

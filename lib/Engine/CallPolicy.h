@@ -17,6 +17,8 @@ struct CallSite {
   /// An index into the unit's Calls.
   uint32_t Text = 0;
   bool Virtual = false;
+  /// About how many steps the caller needs after the call.
+  uint64_t Reserve = 0;
 };
 
 /// Decides how far a call is followed, and assumes what one does that is not.
@@ -45,9 +47,12 @@ public:
 
 private:
   bool mayCarrySymbol(const Routine &R, const CallSite &Site) const;
+  bool isGivenInput(const CallSite &Site) const;
   /// The result of a call that depends on its arguments alone.
   Value resultOf(llvm::StringRef Name, const CallSite &Site,
                  bool ReadsPointees);
+  void forget(const AccessPath &Written, const Routine &By,
+              const CallSite &Site, const Value &Filler);
   /// Forgets what the callee may write through its arguments, and its result.
   void clobberArguments(const Routine *R, const CallSite &Site,
                         const Value &Result, unsigned Depth);

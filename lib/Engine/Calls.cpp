@@ -49,24 +49,33 @@ Value Calls::call(const Value &Callee, CallSite Site) {
     if (Callee.From.Lost != 0)
       M.Out.gap(Site.At, M.Run.P.effectsOfPointer(Site.Args.size()), nullptr,
                 {DoubtKind::IndirectCall, placeOf(Site.At)});
-    return callEach(M.Mem.alternatives(Callee), Callee, Site);
+    return forEachAlternative(
+        Callee, 0, [&](const Value &One) { return call(One, Site); });
   default:
     return M.Policy.callUnknown(Site);
   }
 }
 
-Value Calls::callEach(llvm::ArrayRef<Value> Callees, const Value &Choice,
-                      const CallSite &Site) {
-  auto First = [&] { return call(Callees.front(), Site); };
-  if (Callees.size() == 1)
-    return First();
-  size_t Index = M.Mem.alternatives(Choice).size() - Callees.size();
-  return M.Paths.fork(Value::unknown(hashOf(Choice.Name, Index)), First, [&] {
-    return callEach(Callees.drop_front(), Choice, Site);
-  });
+Value Calls::forEachAlternative(const Value &Choice, size_t From,
+                                llvm::function_ref<Value(const Value &)> Run) {
+  llvm::ArrayRef<Value> All = M.Mem.alternatives(Choice);
+  if (From + 1 == All.size())
+    return Run(All[From]);
+  auto This = [&] { return Run(All[From]); };
+  auto Rest = [&] { return forEachAlternative(Choice, From + 1, Run); };
+  Value IsThis = Value::unknown(hashOf(Choice.Name, From));
+  if (std::optional<bool> Known = decide(M.Run.Now.On, IsThis))
+    return *Known ? This() : Rest();
+  return M.Paths.fork(IsThis, This, Rest);
 }
 
 Value Calls::dispatch(const Routine &Method, CallSite Site) {
+  if (Site.Args[0].Is == Value::Choice)
+    return forEachAlternative(Site.Args[0], 0, [&](const Value &Object) {
+      CallSite OnOne = Site;
+      OnOne.Args[0] = Object;
+      return dispatch(Method, std::move(OnOne));
+    });
   Site.Virtual = false;
   Value Marker = M.Mem.load(Site.Args[0], Word);
   if (Marker.Is == Value::Class) {
@@ -118,12 +127,16 @@ Value Calls::callRoutine(const Routine &R, const CallSite &Site) {
         (R.Effects & (NamesSymbol | CallsCuda)) != 0)
       M.Run.Log.Limits.insert(
           {&R, M.Cost.isTooDeep() ? Limit::Nesting : Limit::Recursion});
+    if (Refused.Kind == DoubtKind::StepLimit && M.Run.Config.TracesThreads &&
+        (R.Effects & CallsCuda) != 0 &&
+        (M.Run.Log.Root->Effects & Interleaves) != 0)
+      M.Run.Log.Limits.insert({M.Run.Log.Root, Limit::Budget});
     return M.Policy.skip(R, Site, Refused);
   }
   Value Result;
-  M.Cost.follow(Allowance, [&] { Result = RunBlock(R, 0, {}, Site); });
   // One that the run was inside when it reached a bound needs a run of its own.
-  if (!M.Cost.isExhausted())
+  if (M.Cost.follow(Allowance, Site.Reserve,
+                    [&] { Result = RunBlock(R, 0, {}, Site); }))
     M.Run.Log.Followed.insert(R.Original);
   return Result;
 }

@@ -33,8 +33,9 @@ private:
     std::vector<Value> Regs;
   };
 
-  Value callEach(llvm::ArrayRef<Value> Callees, const Value &Choice,
-                 const CallSite &Site);
+  /// Runs the alternatives from number From on, each on a path of its own.
+  Value forEachAlternative(const Value &Choice, size_t From,
+                           llvm::function_ref<Value(const Value &)> Run);
   Value dispatch(const Routine &Method, CallSite Site);
 
   Parts &M;

@@ -8,11 +8,22 @@ using cudatidy::api::Role;
 
 namespace cudatidy::analysis {
 
+/// The GPUs of the machine in a run for one configuration.
+constexpr unsigned DevicesAssumed = 2;
+
+static bool isSameCallChain(const Step *A, const Step *B) {
+  for (; A && B && A->Where == B->Where; B = B->Caller)
+    A = A->Caller;
+  return !A && !B;
+}
+
 static Value callersDevice() {
   return Value::unknown(hashOf(Context::Inherited));
 }
 
 const Context *Contexts::callers() {
+  if (Run.Config.CommitsToChoices && Run.Config.CallersOwnArguments)
+    return Run.make(Context{.Bound = true});
   return Run.make(Context{.From = Context::Inherited,
                           .Device = callersDevice(),
                           .Bound = true,
@@ -30,7 +41,8 @@ const Context *Contexts::lost(const Doubt &Why, uint64_t Name) {
                           .Unknown = Why});
 }
 
-const Context *Contexts::join(const State &A, const State &B, uint64_t Cause) {
+const Context *Contexts::join(const State &A, const State &B, uint64_t Cause,
+                              DoubtKind Loss) {
   const Context &First = *A.Current;
   const Context &Second = *B.Current;
   if (&First == &Second || isSameContext(First, Second).isYes())
@@ -43,7 +55,7 @@ const Context *Contexts::join(const State &A, const State &B, uint64_t Cause) {
     if (decide(B.On, Equal) == true)
       return &First;
   }
-  Doubt Why = Run.Values.here(DoubtKind::DeviceAtBranch);
+  Doubt Why = Run.Values.here(Loss);
   for (const Context *Side : {&First, &Second})
     if (Side->From == Context::Lost)
       Why = Side->Unknown;
@@ -71,30 +83,71 @@ void Contexts::bind() {
   Run.Now.Current = Run.make(Bound);
 }
 
-bool Contexts::isAmongFirstTwo(const Value &Device) {
-  if (FirstListed.size() < 2 && !llvm::is_contained(FirstListed, Device))
-    FirstListed.push_back(Device);
-  return llvm::is_contained(FirstListed, Device);
+Value Contexts::count() {
+  if (Run.Config.CommitsToChoices)
+    return {.Is = Value::Integer,
+            .Traits = Value::FromDeviceCount,
+            .Offset = DevicesAssumed};
+  return Value::unknown(hashOf(Action::CountDevices), Value::Input);
+}
+
+Value Contexts::choose(const Value &Device, const Step *At) {
+  if (!Run.Config.CommitsToChoices || Device.Is != Value::Unknown ||
+      !Device.has(Value::Input))
+    return Device;
+  // The first choice is device 1, which no new thread is on.
+  Choice New{Device, At, 1};
+  auto *Earlier = llvm::find_if(
+      Chosen, [&](const Choice &C) { return C.Number == Device; });
+  if (Earlier != Chosen.end()) {
+    New = *Earlier;
+  } else if (!Chosen.empty() && !Run.Config.ChoosesOneDevice) {
+    // Two variables may well hold one number. But the next element of a list,
+    // or the next thread or iteration to get here, has a device of its own.
+    const Choice &First = Chosen.front();
+    Element Own = Mem.elementOf(Device);
+    bool IsNext =
+        (Own.Array != 0 && Own.Array == Mem.elementOf(First.Number).Array) ||
+        (isSameCallChain(First.At, At) &&
+         Device.From.Lost == First.Number.From.Lost);
+    // What a skipped function has stored may be a copy of the first.
+    if (!IsNext ||
+        Run.Values.reasonFor(Device, DoubtKind::None).isSkippedCall() ||
+        Chosen.size() == DevicesAssumed)
+      return Device;
+    New.Ordinal = 0;
+  }
+  if (!Ranges.pin(Device, New.Ordinal))
+    return Device;
+  if (Earlier == Chosen.end())
+    Chosen.push_back(New);
+  return Value::integer(New.Ordinal);
 }
 
 const Context *Contexts::onDevice(const Value &Device, const Step *At) {
   if (Device == callersDevice())
     return callers();
-  Value Chosen = Run.Values.defined(Device);
+  Value Number = choose(Run.Values.defined(Device), At);
   Context New{.From = Context::Chosen,
-              .Device = Chosen,
+              .Device = Number,
               .ChosenAt = At,
               .Bound = true,
-              .Listed = Mem.elementOf(Chosen)};
-  if (Chosen.has(Value::Generic)) {
+              .IsInput = Device.has(Value::Input),
+              .Listed = Mem.elementOf(Number)};
+  // An option that a loop has parsed is one number from then on.
+  bool Varies =
+      Number.has(Value::Generic) &&
+      (!Number.has(Value::Input) || (Run.Now.On && Run.Now.On->Generic));
+  if (Varies ||
+      (Number.Is == Value::Unknown && !New.IsInput && Number.From.Lost != 0 &&
+       Run.Values.reasonFor(Number, DoubtKind::None).Kind !=
+           DoubtKind::CallersState)) {
     New.From = Context::Lost;
-    New.Unknown = Run.Values.reasonFor(Chosen, DoubtKind::LaterIterations);
+    New.Unknown = Run.Values.reasonFor(Number, DoubtKind::LaterIterations);
   }
   // A program that names a third device does not run with two.
-  if (Run.Config.LengthTakenAsTwo.Is != Value::Undefined &&
-      (Chosen.constant() >= 2 ||
-       (New.Listed.Array != 0 && !isAmongFirstTwo(Chosen))))
-    return lost(Run.Values.here(DoubtKind::LaterIterations), Chosen.hash());
+  if (Run.Config.CommitsToChoices && Number.constant() >= DevicesAssumed)
+    return lost(Run.Values.here(DoubtKind::LaterIterations), Number.hash());
   return Run.make(New);
 }
 
@@ -130,6 +183,7 @@ void Contexts::select(const Context *New, const Context *Below) {
   Top.Below = Below;
   Top.ChosenOn = Run.Now.On;
   Run.Now.Current = Run.make(Top);
+  ++Run.Now.Activity;
 }
 
 void Contexts::pop() {
@@ -188,6 +242,9 @@ bool Contexts::manage(const CudaCall &Call) {
     return true;
   case Action::GetDevice:
     Mem.store(Result, sizeof(int), Current->Device);
+    break;
+  case Action::CountDevices:
+    Mem.store(Result, sizeof(int), count());
     break;
   case Action::DeviceHandle:
     Mem.store(Result, sizeof(int), Device);

@@ -10,8 +10,9 @@ namespace cudatidy::analysis {
 
 class Contexts {
 public:
-  Contexts(RunState &Run, Heap &Mem, Recorder &Out, SyncModel &Sync)
-      : Run(Run), Mem(Mem), Out(Out), Sync(Sync) {}
+  Contexts(RunState &Run, Heap &Mem, Numbers &Ranges, Recorder &Out,
+           SyncModel &Sync)
+      : Run(Run), Mem(Mem), Ranges(Ranges), Out(Out), Sync(Sync) {}
 
   /// A new thread's device 0.
   const Context *initial() { return Run.make(Context{}); }
@@ -21,7 +22,10 @@ public:
   /// that equals no other.
   const Context *lost(const Doubt &Why, uint64_t Name = 0);
   /// The context after a branch.
-  const Context *join(const State &A, const State &B, uint64_t Cause);
+  const Context *join(const State &A, const State &B, uint64_t Cause,
+                      DoubtKind Loss);
+  /// What cudaGetDeviceCount gives.
+  Value count();
 
   /// Does as any call of the runtime API does first.
   void bind();
@@ -30,10 +34,18 @@ public:
   bool manage(const CudaCall &Call);
 
 private:
+  /// An input that has been taken for a device.
+  struct Choice {
+    Value Number;
+    const Step *At;
+    int64_t Ordinal;
+  };
+
   const Context *onDevice(const Value &Device, const Step *At);
   const Context *behind(const Value &Handle, const Step *At);
   Value handleOf(const Context &C);
-  bool isAmongFirstTwo(const Value &Device);
+  /// In a run for one configuration, settles a number that the user chooses.
+  Value choose(const Value &Device, const Step *At);
   void select(const Context *New, const Context *Below);
   void pop();
   void reset(const CudaCall &Call, const Context *Victim);
@@ -42,14 +54,14 @@ private:
 
   RunState &Run;
   Heap &Mem;
+  Numbers &Ranges;
   Recorder &Out;
   SyncModel &Sync;
   llvm::DenseMap<ObjectId, const Context *> ByHandle;
   /// The handle of each device's primary context, by the device's hash.
   std::unordered_map<uint64_t, ObjectId> Primaries;
   llvm::DenseMap<ObjectId, int> PrimaryReferences;
-  /// The first devices that were chosen from an array.
-  llvm::SmallVector<Value, 2> FirstListed;
+  llvm::SmallVector<Choice, 2> Chosen;
   bool UsedRuntimeApi = false;
 };
 

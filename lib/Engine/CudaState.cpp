@@ -25,6 +25,8 @@ Value CudaState::wait(const CudaCall &Call, Event::Kind Kind) {
 Value CudaState::call(const CudaCall &Call) {
   assert(Call.Row && "the function is in the API table");
   Watch.onCudaCall({Run.P, Mem, Run.Now.On, Call.At}, Call);
+  for (Role Handle : {Role::Stream, Role::Event})
+    Sync.actOn(Call.argument(Handle), /*Guards=*/false);
   if (!Call.Row->isDriver())
     Devices.bind();
   switch (Call.Row->Does) {

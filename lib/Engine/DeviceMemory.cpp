@@ -194,6 +194,9 @@ void DeviceMemory::touchSymbol(const CudaCall &Call, const Variable &Symbol,
   A.Symbol = &Symbol;
   A.NamedBy = stepThatWrote(Run.P, Call.argument(Role::Symbol).Origin, Call.At);
   A.Instance = Run.Log.of(A).Under;
+  if (const Object *From = Mem.objectOf(Call.argument(Role::Src));
+      From && (From->Is == Object::Global || From->Is == Object::Heap))
+    A.Source = Call.argument(Role::Src).Ref;
   A.Part = extentOf(Call.argument(Role::Offset), Bytes);
   Run.Log.Accesses.push_back(A);
   if (writesSymbol(Call) && Symbol.Facts.Size == Word) {
@@ -202,6 +205,43 @@ void DeviceMemory::touchSymbol(const CudaCall &Call, const Variable &Symbol,
                         : Run.Values.fresh();
     Mem.poke(shadowOf(Symbol), Word, Pointer);
   }
+}
+
+Value DeviceMemory::tableIn(const Value &Pointer) {
+  return Mem.namedObject(hashOf(Object::DeviceMemory, Pointer.Ref));
+}
+
+void DeviceMemory::rememberTable(const CudaCall &Call) {
+  Value Dst = Call.argument(Role::Dst);
+  Value Src = Call.argument(Role::Src);
+  if (Dst.Is != Value::Pointer || !Allocations.contains(Dst.Ref) ||
+      Dst.Name != 0)
+    return;
+  llvm::SmallVector<Value> Pointers;
+  if (Src.Is == Value::Pointer && Mem.objectOf(Src)->isHostMemory())
+    Mem.contents(Src.Ref).forEachValue(
+        Src, Call.bytes().constant().value_or(ToTheEnd), [&](const Value &V) {
+          if (V.Is == Value::Pointer && Allocations.contains(V.Ref))
+            Pointers.push_back(V);
+        });
+  if (Pointers.empty() && !Tables.contains(Dst.Ref))
+    return;
+  Tables.insert(Dst.Ref);
+  // The table holds what the latest upload put there.
+  Pointers.emplace_back();
+  for (auto [Index, Pointer] : llvm::enumerate(Pointers))
+    Mem.poke(Mem.offset(tableIn(Dst), Value::integer(Index * Word)), Word,
+             Pointer);
+}
+
+llvm::SmallVector<Value> DeviceMemory::pointersBehind(const Value &Table) {
+  llvm::SmallVector<Value> Found;
+  if (Table.Is != Value::Pointer || !Tables.contains(Table.Ref))
+    return Found;
+  for (Value Next = tableIn(Table); Mem.peek(Next, Word).Is == Value::Pointer;
+       Next.Offset += Word)
+    Found.push_back(Mem.peek(Next, Word));
+  return Found;
 }
 
 void DeviceMemory::transfer(const CudaCall &Call) {
@@ -247,6 +287,7 @@ void DeviceMemory::transfer(const CudaCall &Call) {
     if (!Call.isHostEnd(End))
       noteIfUnresolved(Call.argument(End), Access::Copy, Call.At);
   }
+  rememberTable(Call);
   // The ends of a 3D copy are in a struct.
   if (Call.Row->Does == Action::Copy && !Call.Row->find(Role::Dst) &&
       !Call.Row->find(Role::Src))

@@ -36,7 +36,12 @@ public:
     return Mem.contents(shadowOf(Symbol).Ref).load({}, Word);
   }
 
+  /// The allocations whose pointers were last uploaded to this one.
+  llvm::SmallVector<Value> pointersBehind(const Value &Table);
+
 private:
+  Value tableIn(const Value &Pointer);
+  void rememberTable(const CudaCall &Call);
   Value shadowOf(const Variable &Symbol);
   api::Residence residenceOf(const CudaCall &Call, api::Role End) const;
   /// Equal for two transfers that write the same bytes.
@@ -53,6 +58,8 @@ private:
   Streams &Queues;
   /// The event that made each allocation.
   llvm::DenseMap<ObjectId, EventId> Allocations;
+  /// The allocations that have been given pointers.
+  llvm::DenseSet<ObjectId> Tables;
   /// The instance that each result of cudaGetSymbolAddress lies in.
   llvm::DenseMap<ObjectId, const Context *> Instances;
 };

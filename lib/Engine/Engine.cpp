@@ -29,16 +29,13 @@ Engine::Engine(const Program &P, const RunConfig &Config, Observer &Watch)
           })),
       Code(std::make_unique<Interpreter>(*M)) {
   M->Mem.TracksElements = (P.Effects & ChangesDevice) != 0;
+  M->Run.Log.ForLibrary = Config.CallersOwnArguments;
   M->Run.Log.FromMain = Config.StartsProgram;
-  if (Config.LengthTakenAsTwo.Is != Value::Undefined)
+  if (Config.CommitsToChoices)
     M->Run.Now.On = M->Run.make(Path{.Repeats = true});
 }
 
 Engine::~Engine() = default;
-
-llvm::ArrayRef<Value> Engine::loopLengths() const {
-  return Code->loopLengths();
-}
 
 void Engine::initialiseEarly(const Routine &Main) {
   for (const Variable *V : activeGlobals(Main))
@@ -51,17 +48,39 @@ void Engine::initialiseEarly(const Routine &Main) {
 
 Value Engine::callersValue(const Routine &R, uint16_t Traits) {
   return M->Run.Values.fresh(
-      {DoubtKind::CallersState, R.where(), &R},
-      Traits | (M->Run.Config.CallersOwnArguments ? Value::FromCaller : 0));
+      M->Run.Config.StartsProgram
+          ? Doubt()
+          : Doubt{DoubtKind::CallersState, R.where(), &R},
+      Traits | Value::Input |
+          (M->Run.Config.CallersOwnArguments ? Value::FromCaller : 0));
 }
 
-void Engine::callAsUnseenCaller(const Routine &R, const Value &Object) {
+Value Engine::callAsUnseenCaller(const Routine &R, const Value &First) {
   CallSite Site{{}, M->Run.Values.fresh(), nullptr, R.Owner};
   for (uint32_t Index = 0; Index < R.Facts.NumParams; ++Index)
-    Site.Args.push_back(Index == 0 && R.Facts.Class != 0 ? Object
-                                                         : callersValue(R, 0));
+    Site.Args.push_back(Index == 0 && First.Is != Value::Undefined
+                            ? First
+                            : callersValue(R, 0));
   M->Run.Log.Followed.insert(R.Original);
-  Code->enter(R, 0, {}, Site);
+  return Code->enter(R, 0, {}, Site);
+}
+
+void Engine::callInTurn(CallList List) {
+  Value Self, Handle;
+  for (const Routine *R : List) {
+    if (R->Facts.Class != 0 && Self.Is == Value::Undefined)
+      Self = callersValue(*R, Value::NonZero);
+    Value First = R->Facts.Class != 0 ? Self : Value();
+    if (R->Facts.Class == 0 && (R->Facts.WritableParams & 1) != 0)
+      First = Handle;
+    State Before = M->Run.Now;
+    Value Result = callAsUnseenCaller(*R, First);
+    if (M->Run.Now.Dead)
+      M->Paths.merge(M->Run.Now, std::move(Before));
+    else if (const Object *Made = M->Mem.objectOf(Result);
+             Made && Made->Is == Object::Heap)
+      Handle = Result;
+  }
 }
 
 void Engine::finish() {
@@ -92,13 +111,16 @@ const Trace &Engine::run(const Routine &Root) {
   if (Config.StartsProgram
           ? (Root.Effects & Interleaves) != 0
           : Config.TracesThreads && (Root.OwnEffects & StartsThreads) != 0)
-    M->Cost.allowInterleaving();
+    M->Cost.allow(Config.CommitsToChoices ? Config.Limits.StepsDirected
+                                          : Config.Limits.StepsInterleaved);
   M->Threads.start(
       nullptr,
       Config.StartsProgram ? M->Devices.initial() : M->Devices.callers(), [&] {
         if (Config.StartsProgram)
           initialiseEarly(Root);
-        callAsUnseenCaller(Root, callersValue(Root, Value::NonZero));
+        callAsUnseenCaller(Root, Root.Facts.Class != 0
+                                     ? callersValue(Root, Value::NonZero)
+                                     : Value());
         if (Config.StartsProgram)
           Code->runExitHandlers(Root.Owner);
       });
@@ -106,22 +128,20 @@ const Trace &Engine::run(const Routine &Root) {
   return M->Run.Log;
 }
 
-const Trace &Engine::runConcurrently(CallList First, CallList Second) {
+const Trace &Engine::run(const Client &Calls) {
   assert(!M->Run.Log.Root && "an engine serves for one run");
-  M->Run.Log.Root = First.front();
-  auto CallInTurn = [this](CallList List) {
-    Value Object = callersValue(*List.front(), Value::NonZero);
-    for (const Routine *R : List) {
-      State Before = M->Run.Now;
-      callAsUnseenCaller(*R, Object);
-      if (M->Run.Now.Dead)
-        M->Paths.merge(M->Run.Now, std::move(Before));
-    }
-  };
+  M->Run.Log.Root = Calls.First.back();
   M->Threads.start(nullptr, M->Devices.callers(), [&] {
-    for (CallList List : {First, Second}) {
-      ThreadId Id = M->Threads.start(nullptr, M->Devices.callers(),
-                                     [CallInTurn, List] { CallInTurn(List); });
+    callInTurn(Calls.SetUp);
+    // The callers know which device the set-up has chosen.
+    const Context *Under = M->Run.Now.Current;
+    for (CallList List : {Calls.First, Calls.Second}) {
+      if (!Calls.OnThreads) {
+        callInTurn(List);
+        continue;
+      }
+      ThreadId Id =
+          M->Threads.start(nullptr, Under, [this, List] { callInTurn(List); });
       M->Run.Log.Threads[Id].Entry = List.front();
     }
     M->Threads.join({});

@@ -20,16 +20,22 @@ public:
   ~Engine();
 
   const Trace &run(const Routine &Root);
-  /// Two threads each call their functions in turn. Methods share the thread's
-  /// object.
-  const Trace &runConcurrently(CallList First, CallList Second);
-
-  /// The unknown lengths of the loops over devices or threads.
-  llvm::ArrayRef<Value> loopLengths() const;
+  /// Calls a library as a program would. Methods share one object in each
+  /// round, and the functions after one that returns a new object are given
+  /// that.
+  struct Client {
+    CallList SetUp;
+    /// The calls of each round. The rounds run in turn, or on a thread each.
+    CallList First, Second;
+    bool OnThreads = true;
+  };
+  const Trace &run(const Client &Calls);
 
 private:
   void initialiseEarly(const Routine &Main);
-  void callAsUnseenCaller(const Routine &R, const Value &Object);
+  /// First is the object or the handle, or undefined.
+  Value callAsUnseenCaller(const Routine &R, const Value &First);
+  void callInTurn(CallList List);
   Value callersValue(const Routine &R, uint16_t Traits);
   void finish();
 

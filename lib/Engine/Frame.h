@@ -19,6 +19,10 @@ struct Frame {
   llvm::SmallVector<llvm::SmallVector<facts::Reg, 2>, 4> Scopes;
   /// The states that wait at labels, and at the function's end.
   llvm::SmallMapVector<int64_t, State, 2> Jumps;
+  /// For each label that a goto leads back to: the context, and the number of
+  /// visits in the trace, when it was passed.
+  llvm::SmallDenseMap<int64_t, std::pair<const Context *, size_t>, 1> Passed{0};
+  size_t JumpsTaken = 0;
   Value Result;
   llvm::SmallVector<ObjectId, 16> Locals;
 

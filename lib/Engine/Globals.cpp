@@ -15,8 +15,7 @@ bool Globals::isUntouched(const Variable &V, const Routine &User) const {
   if (V.Facts.Const ||
       (V.Users.empty() && (V.Facts.LinkName == 0 || Policy == AsAtStart)))
     return true;
-  return !AllLost &&
-         (Policy == AsAtStart || (Policy == AsAtStartForSoleWriter &&
+  return (Policy == AsAtStart || (Policy == AsAtStartForSoleWriter &&
                                   V.Users.size() == 1 && V.Users[0] == &User));
 }
 
@@ -67,8 +66,9 @@ Value Globals::addressOf(const Variable &V, const Routine &User, Place At) {
   Doubt Why = Run.Config.StartsProgram
                   ? Doubt{DoubtKind::StaticInitialiser, V.where()}
                   : Doubt{DoubtKind::CallersState, V.where(), Run.Log.Root};
-  Value Address = create(V, Known ? Value::integer(0)
-                                  : Run.Values.fresh(AllLost.orElse(Why)));
+  Value Address = create(
+      V, Known ? Value::integer(0)
+               : Run.Values.fresh(Why, V.Facts.Defined ? 0 : Value::Input));
   if (Address.Is != Value::Pointer)
     return Address;
   if (Known && initialiserOf(V).hasCode())
@@ -78,33 +78,13 @@ Value Globals::addressOf(const Variable &V, const Routine &User, Place At) {
   return Value::pointer(Address.Ref, At);
 }
 
-void Globals::forget(const Routine *WrittenBy, const Doubt &Why) {
-  auto Forget = [&](ObjectId Id) {
-    Mem.clobber(Value::pointer(Id), Run.Values.fresh(Why));
-  };
-  size_t MaxSearched = Run.Config.Limits.SearchedFunctions;
-  std::vector<const Routine *> Reached;
-  if (WrittenBy)
-    Reached = Program::reachableFrom(*WrittenBy, MaxSearched);
-  Cost.spend(Reached.size());
-  if (WrittenBy && Reached.size() < MaxSearched) {
-    for (const Routine *R : Reached)
-      for (const Variable *V : R->Writes)
-        Forget(addressOf(*V, *R, 0).Ref);
-    return;
-  }
-
-  if (WrittenBy)
-    AllLost = AllLost.orElse(Why);
+void Globals::forgetExternal(const Doubt &Why) {
   for (ObjectId Id : Mem.KnownGlobals.takeVector()) {
-    const Variable &V = *Mem.object(Id).Var;
     Cost.spend();
-    if (WrittenBy ? !V.Users.empty() : V.Facts.LinkName != 0) {
-      Forget(Id);
-      Mem.KnownGlobals.remove(Id);
-    } else if (!V.Users.empty()) {
-      Mem.KnownGlobals.insert(Id);
-    }
+    if (Mem.object(Id).Var->Facts.LinkName == 0)
+      continue;
+    Mem.forgetNumbers(Value::pointer(Id), {}, Run.Values.fresh(Why));
+    Mem.KnownGlobals.remove(Id);
   }
 }
 

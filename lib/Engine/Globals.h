@@ -21,9 +21,8 @@ public:
   /// Makes the object, as zeroes, for the caller to initialise. Gives nothing
   /// if it exists already.
   std::optional<Value> declare(const Variable &V);
-  /// Forgets those that a function which was not followed may write. With no
-  /// function, those that another file can name.
-  void forget(const Routine *WrittenBy, const Doubt &Why);
+  /// Forgets the numbers in those that code in another file can name.
+  void forgetExternal(const Doubt &Why);
 
 private:
   bool isUntouched(const Variable &V, const Routine &User) const;
@@ -37,8 +36,6 @@ private:
   Initialiser Initialise;
   /// A variable that is not thread-local is under thread 0.
   llvm::DenseMap<std::pair<const Variable *, ThreadId>, ObjectId> Objects;
-  /// Set once a skipped call may have written any global.
-  Doubt AllLost;
 };
 
 } // namespace cudatidy::analysis

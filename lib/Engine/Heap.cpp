@@ -120,16 +120,18 @@ Value Heap::asPointer(const Value &V) {
   ObjectId &Id = Named[V.Name];
   if (Id == 0)
     Id = create({.Is = Object::Assumed},
-                Value::unknown(V.Name, V.has(Value::FromCaller)
-                                           ? Value::FromCallersObject
-                                           : 0)
+                Value::unknown(
+                    V.Name,
+                    (V.has(Value::FromCaller) ? Value::FromCallersObject : 0) |
+                        (V.Traits & Value::Input))
                     .lostTo(V.From.Lost))
              .Ref;
   if (Id == 0)
     return V;
   Value Pointer = Value::pointer(Id).derivedFrom(V);
   Pointer.Offset = V.Offset;
-  Pointer.Traits = Value::Assumed | (V.Traits & Value::FromCaller);
+  Pointer.Traits =
+      Value::Assumed | (V.Traits & (Value::FromCaller | Value::Input));
   return Pointer;
 }
 
@@ -157,12 +159,12 @@ std::optional<Value> Heap::entryOfTable(const Value &Pointer, uint64_t Name) {
   llvm::SmallVector<Value, 4> Entries;
   contents(Pointer.Ref).forEachValue(Pointer, Word, [&](const Value &Entry) {
     if (Entry.Is == Value::Function && !llvm::is_contained(Entries, Entry) &&
-        Entries.size() <= Limits.Alternatives)
+        Entries.size() <= Limits.Targets)
       Entries.push_back(Entry);
   });
   if (Entries.empty())
     return std::nullopt;
-  bool Partial = Entries.size() > Limits.Alternatives;
+  bool Partial = Entries.size() > Limits.Targets;
   Entries.resize(Entries.size() - Partial);
   return choice(std::move(Entries), Value::MaybeNull, Name)
       .lostTo(Partial ? Values.number(Values.here(DoubtKind::IndirectCall))
@@ -254,7 +256,7 @@ void Heap::copy(const Value &To, const Value &From, const Value &Bytes) {
     return;
   }
   if (Watcher)
-    Watcher->onRead(Source, /*Atomic=*/false);
+    Watcher->onCopy(Watcher->onRead(Source, /*Atomic=*/false));
   // An element at an unknown index keeps the pointers in its first words.
   if ((Target.Name != 0 || Source.Name != 0) && Size % Word == 0 &&
       Size <= 4 * Word) {
@@ -280,7 +282,8 @@ uint64_t Heap::fingerprint(const Value &Address, const Value &Bytes) {
 void Heap::clobber(const Value &Pointer, const Value &Cause, unsigned Depth) {
   assert(Cause.Is == Value::Unknown && Depth > 0);
   auto Derived = [&](auto Salt) {
-    return Value::unknown(hashOf(Cause.Name, Salt)).derivedFrom(Cause);
+    return Value::unknown(hashOf(Cause.Name, Salt), Cause.Traits & Value::Input)
+        .derivedFrom(Cause);
   };
   for (const Value &Alternative : alternatives(Pointer)) {
     Value To = asPointer(Alternative);
@@ -297,6 +300,20 @@ void Heap::clobber(const Value &Pointer, const Value &Cause, unsigned Depth) {
     fill(To, {}, Derived(Depth));
     for (auto [Index, Inner] : llvm::enumerate(Held))
       clobber(Inner, Derived(Index), Depth - 1);
+  }
+}
+
+void Heap::forgetNumbers(const Value &Address, const Value &Bytes,
+                         const Value &Filler) {
+  for (const Value &Alternative : alternatives(Address)) {
+    Value To = asPointer(Alternative);
+    if (const Object *Target = objectOf(To);
+        Target && Target->Is != Object::String &&
+        !(Target->Var && Target->Var->Facts.Const))
+      write(To, [&](Contents &Written) {
+        Cost.spend(Written.numCells() / 4);
+        Written.fillAround(To, sizeOrAll(Bytes), Filler, isAddress);
+      });
   }
 }
 
@@ -325,7 +342,9 @@ Value Heap::join(const Value &A, const Value &B, uint64_t Cause) {
     for (const Value &V : alternatives(B))
       if (!llvm::is_contained(Either, V))
         Either.push_back(V);
-    if (Either.size() <= Limits.Alternatives)
+    if (Either.size() <= (Either.front().Is == Value::Pointer
+                              ? Limits.Alternatives
+                              : Limits.Targets))
       return choice(std::move(Either), Traits, Name)
           .derivedFrom(A)
           .derivedFrom(B);
@@ -362,7 +381,8 @@ void Heap::widen(const Memory &Before, ObjectId FirstNew) {
     uint64_t Name = hashOf(Old.hash(), New.hash());
     if (Old.Is != Value::Pointer || New.Is != Value::Pointer ||
         Old.Ref != New.Ref)
-      return Value::unknown(Name, Value::Generic | New.inherited())
+      return Value::unknown(Name, Value::Generic | New.inherited() |
+                                      (Old.Traits & Value::Input))
           .lostTo(Loop);
     Value Further = with(New, Value::Generic).lostTo(Loop);
     Further.Name = Name;

@@ -20,6 +20,8 @@ public:
     uint32_t Witness = 0;
   };
   virtual Observation onRead(const Value &Address, bool Atomic) = 0;
+  /// The thread has copied an object, whose members it may act on unseen.
+  virtual void onCopy(const Observation &Seen) = 0;
   virtual void onWrite(const Value &Address) = 0;
 
 protected:
@@ -78,6 +80,11 @@ public:
   /// Forgets what is behind a pointer and, up to Depth, behind those that it
   /// holds. Cause is an unknown value, which names the new contents.
   void clobber(const Value &Pointer, const Value &Cause, unsigned Depth = 1);
+
+  /// Forgets the numbers in a range, and keeps the pointers: code that is out
+  /// of sight seldom moves those. With no count, up to the end of the member.
+  void forgetNumbers(const Value &Address, const Value &Bytes,
+                     const Value &Filler);
 
   /// A value that is A or B, as the branches that Cause names decide.
   Value join(const Value &A, const Value &B, uint64_t Cause);

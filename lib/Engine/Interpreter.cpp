@@ -2,6 +2,8 @@
 
 #include "Engine/Interpreter.h"
 #include "Engine/LoopRunner.h"
+#include "Summary/Regions.h"
+#include "Trace/Compare.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace cudatidy::facts;
@@ -12,22 +14,11 @@ namespace {
 /// The label that a return jumps to.
 constexpr int64_t FunctionEnd = -1;
 
-/// Whether a branch decides if CUDA is used or threads are ordered: it does so
-/// itself, or may skip what follows it. `if (Errors++ < 5) print()` does not.
-bool isGuard(const Routine &R, Reg Branch) {
-  llvm::ArrayRef<Instr> Code = R.Facts.Code;
-  return llvm::any_of(
-      Code.slice(Branch, Code[Branch].End - Branch), [&](const Instr &I) {
-        if (I.Kind != Op::Call)
-          return llvm::is_contained({Op::Return, Op::Goto, Op::Launch,
-                                     Op::Await, Op::Spawn, Op::Join},
-                                    I.Kind);
-        const Instr &Target = Code[R.Facts.operands(I)[0]];
-        if (Target.Kind != Op::FunctionRef)
-          return true;
-        const Routine &Callee = *R.Owner.Functions[Target.Ref];
-        return Callee.Api || (Callee.Effects | Callee.PointerEffects) != 0;
-      });
+/// About how many steps the function needs once this call has returned.
+uint64_t weightAfter(const Frame &F, Reg Call) {
+  const auto &Weights = F.Code.WeightAfter;
+  auto It = llvm::lower_bound(Weights, std::pair(Call, uint32_t{0}));
+  return It == Weights.end() ? 0 : It->second;
 }
 
 } // namespace
@@ -62,7 +53,6 @@ void Interpreter::runExitHandlers(const Module &From) {
 
 Value Interpreter::runBlock(Frame &F, Reg Block) {
   llvm::SaveAndRestore Deeper(M.Cost.Stack.Nesting, M.Cost.Stack.Nesting + 1);
-  const Value &Length = M.Run.Config.LengthTakenAsTwo;
   for (Reg Index = Block + 1; Index < F[Block].End; Index = F[Index].End) {
     if (M.Cost.mustStop())
       M.Turns.stop();
@@ -73,10 +63,7 @@ Value Interpreter::runBlock(Frame &F, Reg Block) {
         (F.Jumps.empty() || M.Turns.isStopping() ||
          (Kind != Op::Scope && Kind != Op::If)))
       continue;
-    Value &Result = F.Regs[Index] = execute(F, Index);
-    if (Result.Is == Value::Unknown && Result.hasBaseOf(Length))
-      Result = compute(BinaryOp::Add, Value::integer(2 - Length.Offset),
-                       Value::integer(Result.Offset));
+    F.Regs[Index] = execute(F, Index);
   }
   Reg Result = F.Code.Facts.operands(F[Block])[0];
   return Result == NoReg ? Value() : F.Regs[Result];
@@ -91,7 +78,8 @@ Value Interpreter::execute(Frame &F, Reg Index) {
     Values.Here = Unit.place(I.Site);
   llvm::SmallVector<Value, 4> Args;
   for (Reg Operand : F.Code.Facts.operands(I))
-    Args.push_back(Operand == NoReg ? Value() : F.Regs[Operand]);
+    Args.push_back(Operand == NoReg ? Value()
+                                    : M.Ranges.resolve(F.Regs[Operand]));
 
   switch (I.Kind) {
   case Op::Int:
@@ -108,8 +96,8 @@ Value Interpreter::execute(Frame &F, Reg Index) {
     return Result;
   }
   case Op::Binary:
-    return compute(static_cast<BinaryOp>(I.Imm), Values.defined(Args[0]),
-                   Values.defined(Args[1]));
+    return M.Ranges.evaluate(static_cast<BinaryOp>(I.Imm),
+                             Values.defined(Args[0]), Values.defined(Args[1]));
   case Op::Truncate:
     return truncate(Args[0], I.Imm, (I.Flags & Signed) != 0);
   case Op::Param:
@@ -140,11 +128,11 @@ Value Interpreter::execute(Frame &F, Reg Index) {
   case Op::Block:
     return runBlock(F, Index);
   case Op::If:
-    return runIf(F, Index, Values.defined(Args[0]));
+    return runIf(F, Index, M.Ranges.asCondition(Values.defined(Args[0])));
   case Op::Loop:
     LoopRunner(M, F, Index, [&](Reg Block) {
       return runBlock(F, Block);
-    }).run(LoopLengths);
+    }).run();
     break;
   case Op::Scope:
     return runScope(F, Index + 1);
@@ -157,10 +145,14 @@ Value Interpreter::execute(Frame &F, Reg Index) {
     if ((I.Flags & JumpedBackTo) != 0 && !M.Turns.isStopping()) {
       Now.Dead = false;
       forgetNumbers(F);
+      F.Passed[I.Imm] = {Now.Current, M.Run.Log.Visits.size()};
     }
     break;
   case Op::Goto:
     leaveScopes(F, I.Ref);
+    if (auto [Under, FirstVisit] = F.Passed.lookup(I.Imm);
+        Under && !isSameContext(*Under, *Now.Current).isYes())
+      M.Out.doubtVisits(FirstVisit, Values.here(DoubtKind::LaterIterations));
     jump(F, I.Imm);
     break;
   case Op::Return:
@@ -182,7 +174,8 @@ Value Interpreter::execute(Frame &F, Reg Index) {
                                   here(F, I),
                                   Unit,
                                   I.Ref,
-                                  (I.Flags & Virtual) != 0});
+                                  (I.Flags & Virtual) != 0,
+                                  weightAfter(F, Index)});
   case Op::Launch:
     launch(F, I, Args);
     break;
@@ -272,9 +265,13 @@ Value Interpreter::runThreadOp(Frame &F, Reg Index, Operands Args) {
                      &Unit = F.Code.Owner](const Step *At) {
       Callees.call(Body, {{}, {}, At, Unit});
     };
+    Value Size = M.Run.Values.defined(Args[1]);
+    if (M.Run.Config.CommitsToChoices && hasEffects(F.Code, 0) &&
+        M.Ranges.pin(Size, 2))
+      Size = Value::integer(2);
     M.Threads.runTeam(
-        here(F, I), M.Run.Values.defined(Args[1]), (I.Flags & OpenMP) != 0,
-        [&] { CallFrom(F.Caller); }, [CallFrom] { CallFrom(nullptr); });
+        here(F, I), Size, (I.Flags & OpenMP) != 0, [&] { CallFrom(F.Caller); },
+        [CallFrom] { CallFrom(nullptr); });
     break;
   }
   case Op::Barrier:
@@ -322,6 +319,19 @@ void Interpreter::launch(const Frame &F, const Instr &I, Operands Args) {
       Args[1], Passed);
 }
 
+/// A run for one configuration reads two lines of a file and has two elements
+/// in an array, which `if (Count < 100) exit(1);` would take for an error. But
+/// what the program demands of the machine's GPUs is meant.
+bool Interpreter::failsByAssumption(const Frame &F, Reg Branch,
+                                    const Value &Condition, bool Holds) {
+  Reg Taken = Holds ? Branch + 1 : F[Branch + 1].End;
+  Reg Other = Holds ? F[Branch + 1].End : Branch + 1;
+  return M.Run.Config.CommitsToChoices && M.Run.Running == 0 &&
+         !Condition.has(Value::FromDeviceCount) &&
+         F[F.Code.Facts.operands(F[Branch])[0]].Kind != Op::Int &&
+         alwaysStops(F.Code, Taken) && !alwaysStops(F.Code, Other);
+}
+
 Value Interpreter::runIf(Frame &F, Reg Index, const Value &Condition) {
   auto Then = [&] { return runBlock(F, Index + 1); };
   auto Else = [&] { return runBlock(F, F[Index + 1].End); };
@@ -329,10 +339,15 @@ Value Interpreter::runIf(Frame &F, Reg Index, const Value &Condition) {
     Then();
     return Now.Dead ? Else() : Value();
   }
-  if (Condition.From.Witness != 0 && isGuard(F.Code, Index))
-    M.Sync.actOn(Condition);
+  // `if (Errors++ < 5) print();` guards nothing, so it proves no order.
+  if (Condition.From.Witness != 0)
+    M.Sync.actOn(Condition, /*Guards=*/hasJump(F.Code, Index) ||
+                                hasEffects(F.Code, Index));
+  std::optional<bool> Holds = decide(Now.On, Condition);
+  if (Holds && failsByAssumption(F, Index, Condition, *Holds))
+    Holds = !*Holds;
   Value Result;
-  if (std::optional<bool> Holds = decide(Now.On, Condition))
+  if (Holds)
     Result = *Holds ? Then() : Else();
   else if ((F[Index].Flags & OnlyIfCertain) != 0)
     Result = Else();
@@ -418,6 +433,7 @@ void Interpreter::forgetNumbers(const Frame &F) {
 void Interpreter::jump(Frame &F, int64_t Label, const Value &Result) {
   if (Now.Dead)
     return;
+  ++F.JumpsTaken;
   auto [It, New] = F.Jumps.insert({Label, Now});
   Value Merged =
       New ? Result : M.Paths.merge(It->second, Now, F.Result, Result);

@@ -23,9 +23,6 @@ public:
   /// Runs the destructors of globals, the last made first.
   void runExitHandlers(const Module &From);
 
-  /// The unknown lengths of the loops over devices or threads.
-  llvm::ArrayRef<Value> loopLengths() const { return LoopLengths; }
-
 private:
   using Operands = llvm::ArrayRef<Value>;
 
@@ -37,6 +34,8 @@ private:
   Value runMemoryOp(Frame &F, const facts::Instr &I, Operands Args);
   Value runThreadOp(Frame &F, facts::Reg Index, Operands Args);
   Value runIf(Frame &F, facts::Reg Index, const Value &Condition);
+  bool failsByAssumption(const Frame &F, facts::Reg Branch,
+                         const Value &Condition, bool Holds);
   Value runScope(Frame &F, facts::Reg Body);
   void runTry(Frame &F, facts::Reg Index);
   void runApproximation(Frame &F, facts::Reg Index);
@@ -55,7 +54,6 @@ private:
   State &Now;
   Calls Callees;
   llvm::SmallVector<Value> ExitHandlers;
-  llvm::SmallVector<Value, 2> LoopLengths;
 };
 
 } // namespace cudatidy::analysis

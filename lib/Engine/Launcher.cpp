@@ -140,6 +140,12 @@ void Launcher::launch(const CudaCall &Call, const Value &Kernel,
     if (!Each.InStruct && !Call.Row)
       A.Text = Call.textOf(Each.Position);
     Device.touch(Each.Pointer, A);
+    for (const Value &Inner : Device.pointersBehind(Each.Pointer))
+      Device.touch(Inner, {.When = Id,
+                           .By = Access::Kernel,
+                           .InStruct = true,
+                           .InTable = true,
+                           .Fingerprint = Fingerprint});
   }
   if (Code) {
     noteUnknownArguments(*Code, Args, Call.At);

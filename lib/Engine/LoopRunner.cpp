@@ -1,6 +1,7 @@
 //===- LoopRunner.cpp - Runs one loop -------------------------------------===//
 
 #include "Engine/LoopRunner.h"
+#include "Summary/Regions.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace cudatidy::facts;
@@ -10,25 +11,24 @@ namespace cudatidy::analysis {
 LoopRunner::LoopRunner(Parts &M, Frame &F, Reg Index, BlockRunner RunBlock)
     : M(M), Now(M.Run.Now), F(F), RunBlock(RunBlock), Test(Index + 1),
       Body(F[Test].End), Increment(F[Body].End), Where(M.Run.Values.Here),
-      SkipTest((F[Index].Flags & BodyFirst) != 0), FirstStep(M.Cost.spent()),
-      FirstVisit(M.Run.Log.Visits.size()) {
+      SkipTest((F[Index].Flags & BodyFirst) != 0),
+      Commits(M.Run.Config.CommitsToChoices), FirstStep(M.Cost.spent()),
+      FirstVisit(M.Run.Log.Visits.size()), FirstEvent(M.Run.Log.Events.size()) {
   Left.Dead = true;
 }
 
-void LoopRunner::run(llvm::SmallVectorImpl<Value> &Lengths) {
+void LoopRunner::run() {
   llvm::SaveAndRestore Deeper(M.Cost.Stack.Loops, M.Cost.Stack.Loops + 1);
   llvm::SaveAndRestore Innermost(M.Threads.distributesWork(), false);
   while (enter()) {
     const Path *Entered = Now.On;
-    Value Length = Done == 0 && WasUndecided ? length() : Value();
-    size_t FirstEvent = M.Run.Log.Events.size();
+    size_t Exits = F.JumpsTaken;
     iterate();
-    if (Length.Is == Value::Unknown && distributesWork(FirstEvent) &&
-        !llvm::is_contained(Lengths, Length))
-      Lengths.push_back(Length);
     if (Now.Dead)
       break;
     // A test inside the body that leaves the loop is as good as its own.
+    MayHaveLeft |=
+        Now.On != Entered && F.JumpsTaken != Exits && !F.Jumps.empty();
     Undecided += !WasUndecided && Now.On != Entered && !F.Jumps.empty();
     if (waitedForOthers())
       continue;
@@ -39,41 +39,26 @@ void LoopRunner::run(llvm::SmallVectorImpl<Value> &Lengths) {
     }
   }
   M.Run.Values.Here = Where;
-  M.Paths.merge(Now, std::move(Left));
+  M.Paths.merge(Now, std::move(Left), {}, {}, DoubtKind::LaterIterations);
 }
 
-Value LoopRunner::length() const {
-  const Function &Facts = F.Code.Facts;
-  for (const Instr &I : llvm::ArrayRef(Facts.Code).slice(Test, Body - Test)) {
-    auto Is = [&](BinaryOp Op) { return I.Imm == static_cast<int64_t>(Op); };
-    if (I.Kind != Op::Binary ||
-        !(Is(BinaryOp::Less) || Is(BinaryOp::UnsignedLess) ||
-          Is(BinaryOp::NotEqual)) ||
-        llvm::is_contained(Facts.operands(I), NoReg))
-      continue;
-    const Value &Counter = F.Regs[Facts.operands(I)[0]];
-    const Value &Bound = F.Regs[Facts.operands(I)[1]];
-    if (Counter.Is == Value::Integer && Bound.Is == Value::Unknown &&
-        !Bound.has(Value::Boolean | Value::Generic))
-      return compute(BinaryOp::Sub, Bound, Counter);
-  }
-  return {};
-}
-
-/// A loop that selects each device only to ask what it can do does not.
-bool LoopRunner::distributesWork(size_t FirstEvent) {
-  return M.Threads.distributesWork() &&
+bool LoopRunner::distributesWork() const {
+  return M.Threads.distributesWork() ||
          llvm::any_of(llvm::drop_begin(M.Run.Log.Events, FirstEvent),
-                      [](const Event &E) {
-                        return E.Is == Event::Allocate || E.Is == Event::Work ||
-                               (E.Is == Event::Order && E.At);
-                      });
+                      [](const Event &E) { return E.Is == Event::Allocate; });
+}
+
+bool LoopRunner::choosesToStay() const {
+  // Running every inner loop twice would double the cost at each level.
+  return Done == 0 ||
+         (Done == 1 && (M.Cost.Stack.Loops <= 2 || distributesWork() ||
+                        !hasEffects(F.Code, Test - 1)));
 }
 
 Value LoopRunner::test() {
   if (std::exchange(SkipTest, false))
     return Value::integer(1);
-  Value Condition = M.Run.Values.defined(RunBlock(Test));
+  Value Condition = M.Ranges.asCondition(M.Run.Values.defined(RunBlock(Test)));
   M.Sync.actOn(Condition);
   return Condition;
 }
@@ -87,14 +72,27 @@ bool LoopRunner::enter() {
   WasUndecided = !Holds;
   if (Now.Dead || Holds)
     return !Now.Dead && *Holds;
+  if (Commits && !choosesToStay()) {
+    leave(Condition);
+    return false;
+  }
   ++Undecided;
-  State Leaving = Now;
-  Leaving.On = M.Run.make(assume(Now.On, Condition, false));
-  M.Paths.merge(Left, std::move(Leaving));
-  Path Staying = assume(Now.On, Condition, true);
+  if (!Commits) {
+    State Leaving = Now;
+    Leaving.On = M.Run.make(M.Ranges.assume(Now.On, Condition, false));
+    M.Paths.merge(Left, std::move(Leaving), {}, {}, DoubtKind::LaterIterations);
+  }
+  Path Staying = M.Ranges.assume(Now.On, Condition, true);
   Staying.Repeats |= Undecided > 1;
   Now.On = M.Run.make(Staying);
   return true;
+}
+
+void LoopRunner::leave(const Value &Condition) {
+  // The number of time steps or rows stays open: a later test may want it
+  // large.
+  if (distributesWork())
+    Now.On = M.Run.make(M.Ranges.assume(Now.On, Condition, false));
 }
 
 void LoopRunner::iterate() {
@@ -133,7 +131,17 @@ void LoopRunner::runGenerically() {
       genericStep(Outside, M.Run.Values.fresh(), /*Sampled=*/Done >= 2));
   Before = Now;
   FirstNew = M.Mem.nextId();
+  bool Selected = M.Threads.distributesWork();
+  size_t FirstGeneric = M.Run.Log.Events.size();
   iterate();
+  // The first iterations are no sample of a loop that changes its device later.
+  auto IsReset = [](const Event &E) { return E.Is == Event::Reset; };
+  llvm::ArrayRef Events = M.Run.Log.Events;
+  if (Selected != M.Threads.distributesWork() ||
+      (llvm::any_of(Events.drop_front(FirstGeneric), IsReset) &&
+       llvm::none_of(Events.slice(FirstEvent, FirstGeneric - FirstEvent),
+                     IsReset)))
+    M.Out.doubtVisits(FirstVisit, {DoubtKind::LaterIterations, Where});
   widen();
   Now.On = Outside;
   for (State &Jumped : llvm::make_second_range(F.Jumps))
@@ -144,15 +152,23 @@ void LoopRunner::runGenerically() {
 void LoopRunner::runTheRest() {
   // The loop may end just here.
   State Last = Now;
-  if (decide(Now.On, test()) == false)
+  Value Condition = test();
+  std::optional<bool> Holds = decide(Now.On, Condition);
+  if (Holds == false)
     return;
+  if (Commits && Done >= 2 && (!Holds || (MayHaveLeft && Undecided >= 2))) {
+    if (Holds)
+      Now.Dead = true;
+    else
+      leave(Condition);
+    return;
+  }
   Now = std::move(Last);
   M.Turns.catchUp(Now);
 
   widen();
   if (M.Cost.isShortOfTime()) {
-    Doubt Why =
-        M.Cost.exhaustion().orElse({DoubtKind::CallLimit, Where, &F.Code});
+    Doubt Why = M.Cost.shortage(Where, F.Code);
     if (Done < 2)
       M.Out.doubtVisits(FirstVisit, Why);
     M.Policy.assume(F.Code.Effects | F.Code.PointerEffects, F.Caller, nullptr,

@@ -9,26 +9,29 @@
 namespace cudatidy::analysis {
 
 /// The first iterations run one by one. Then whatever they changed is
-/// forgotten, and one generic iteration stands for all the rest.
+/// forgotten, and one generic iteration stands for all the rest. In a run for
+/// one configuration, a loop of unknown length ends after its first iterations.
 class LoopRunner {
 public:
   using BlockRunner = llvm::function_ref<Value(facts::Reg)>;
 
   LoopRunner(Parts &M, Frame &F, facts::Reg Index, BlockRunner RunBlock);
 
-  /// Adds the loop's length to Lengths, if that is unknown and the loop spreads
-  /// work over devices or threads.
-  void run(llvm::SmallVectorImpl<Value> &Lengths);
+  void run();
 
 private:
   /// Runs the test, and gives whether the body may run.
   bool enter();
   Value test();
+  /// Ends the loop at an undecided test, and drops the paths that go on.
+  void leave(const Value &Condition);
   void iterate();
-  /// `N - I`, if the test that has just run compares a known I with an unknown
-  /// N.
-  Value length() const;
-  bool distributesWork(size_t FirstEvent);
+  /// In a run for one configuration: whether a loop with an undecided test is
+  /// to run once more.
+  bool choosesToStay() const;
+  /// Whether the latest iteration selected a device, started a thread or
+  /// allocated.
+  bool distributesWork() const;
   /// An iteration that changed nothing polls for another thread.
   bool waitedForOthers();
   void runTheRest();
@@ -43,6 +46,8 @@ private:
   const facts::Reg Test, Body, Increment;
   const Place Where;
   bool SkipTest;
+  /// The run takes one number of iterations, and not each.
+  const bool Commits;
   const uint64_t FirstStep;
   const size_t FirstVisit;
   /// The states in which the test has failed.
@@ -51,7 +56,10 @@ private:
   State Before;
   ObjectId FirstNew = 0;
   size_t FirstAccess = 0;
+  const size_t FirstEvent;
   bool WasUndecided = false;
+  /// Some path has jumped out of the body.
+  bool MayHaveLeft = false;
   unsigned Done = 0;
   unsigned Undecided = 0;
   unsigned Polls = 0;

@@ -19,10 +19,11 @@ struct Parts {
   Heap Mem{Run.Now.Objects, Run.Values, Cost, Run.Config.Limits};
   Globals Statics;
   Scheduler Turns{Run, Cost, Mem};
-  Recorder Out{Run};
+  Numbers Ranges{Run};
+  Recorder Out{Run, Cost, Ranges};
   SyncModel Sync{Run, Mem, Turns, Out};
-  Contexts Devices{Run, Mem, Out, Sync};
-  Branches Paths{Run, Mem, Turns, Sync, Devices};
+  Contexts Devices{Run, Mem, Ranges, Out, Sync};
+  Branches Paths{Run, Mem, Ranges, Turns, Sync, Devices};
   ThreadModel Threads{Run, Cost, Mem, Turns, Out, Sync, Devices};
   Observer &Watch;
   CudaState Cuda{Run, Cost, Mem, Out, Sync, Paths, Devices, Threads, Watch};

@@ -7,9 +7,14 @@ namespace cudatidy::analysis {
 EventId Recorder::record(Event E) {
   if (!Run.isTraced())
     return 0;
-  const State &Now = Run.Now;
+  State &Now = Run.Now;
   ThreadState &Self = *Threads;
   assert(Now.Current && "every thread has a context");
+  // Cleaning up is what error paths do, and other threads cause the plain
+  // edges.
+  Now.Activity += E.At && E.Is != Event::Free && E.Is != Event::Reset &&
+                  E.Is != Event::Unlock;
+  Cost.spendEvent();
   E.Thread = Run.Running;
   E.On = Now.On;
   E.Under = moment(E.At).Under;
@@ -38,11 +43,13 @@ void Recorder::prove(EventId Earlier) {
 Moment Recorder::moment(const Step *At) {
   const Context *Under = Run.Now.Current;
   // `if (Device == 0)` tells which device was chosen.
-  if (Under->From == Context::Chosen && Under->Device.Is == Value::Unknown &&
-      decide(Run.Now.On, Under->Device) == false) {
+  if (Under->From == Context::Chosen && Under->Device.Is == Value::Unknown) {
     Context Known = *Under;
-    Known.Device = Value::integer(0);
-    Under = Run.make(Known);
+    Known.Device = decide(Run.Now.On, Under->Device) == false
+                       ? Value::integer(0)
+                       : Ranges.resolve(Under->Device);
+    if (Known.Device.Is == Value::Integer)
+      Under = Run.make(Known);
   }
   return {At, Run.Running, Threads->Latest, Run.Now.On, Under};
 }

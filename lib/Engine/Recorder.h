@@ -3,7 +3,8 @@
 #ifndef CUDATIDY_ENGINE_RECORDER_H
 #define CUDATIDY_ENGINE_RECORDER_H
 
-#include "Engine/RunState.h"
+#include "Engine/Budget.h"
+#include "Engine/Numbers.h"
 
 namespace cudatidy::analysis {
 
@@ -11,7 +12,8 @@ namespace cudatidy::analysis {
 /// run that traces no threads it adds nothing, and every event is 0.
 class Recorder {
 public:
-  explicit Recorder(RunState &Run) : Run(Run), Threads(Run) {}
+  Recorder(RunState &Run, Budget &Cost, const Numbers &Ranges)
+      : Run(Run), Cost(Cost), Ranges(Ranges), Threads(Run) {}
 
   EventId record(Event E);
   EventId latest(ThreadId Thread) { return Threads[Thread].Latest; }
@@ -46,6 +48,8 @@ private:
   };
 
   RunState &Run;
+  Budget &Cost;
+  const Numbers &Ranges;
   PerThread<ThreadState> Threads;
   std::vector<EventId> ReleasePoints{0};
 };

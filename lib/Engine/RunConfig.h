@@ -3,7 +3,6 @@
 #ifndef CUDATIDY_ENGINE_RUNCONFIG_H
 #define CUDATIDY_ENGINE_RUNCONFIG_H
 
-#include "Domain/Value.h"
 #include "Engine/Bounds.h"
 
 namespace cudatidy::analysis {
@@ -34,6 +33,13 @@ struct RunConfig {
             .UnseenCodeIsForeign = true};
   }
 
+  /// The same run, for one configuration.
+  RunConfig directed() const {
+    RunConfig Directed = *this;
+    Directed.CommitsToChoices = true;
+    return Directed;
+  }
+
   /// What the globals that some function changes hold when they are first used.
   enum class InitialGlobals : uint8_t {
     AsAtStart,
@@ -59,8 +65,15 @@ struct RunConfig {
   bool PlainAccessesOrderThreads = true;
   /// A function that is out of sight knows nothing of this code's state.
   bool UnseenCodeIsForeign = false;
-  /// If set, an unknown loop length from another run that is taken to be 2.
-  Value LengthTakenAsTwo;
+  /// Code that is not followed selects no device, orders no threads and writes
+  /// no symbol. What such a run finds is only likely.
+  bool TrustsUnseenCode = false;
+  /// The run stands for one configuration and not for all: a machine with two
+  /// GPUs, loops of unknown length that run twice, and one side of each branch
+  /// whose sides differ in their devices, locks or allocations.
+  bool CommitsToChoices = false;
+  /// The device numbers that the user or the caller chooses are all the same.
+  bool ChoosesOneDevice = false;
 };
 
 } // namespace cudatidy::analysis

@@ -16,6 +16,8 @@ struct State {
   const Path *On = nullptr;
   const Context *Current = nullptr;
   const Held *Locks = nullptr;
+  /// How much the path has done with devices and threads.
+  uint32_t Activity = 0;
   /// How many of the thread's pauses it has seen.
   uint32_t Pauses = 0;
   /// Control does not get here.

@@ -51,19 +51,17 @@ ThreadId Scheduler::start(const Path *On, const Context *Under,
   T.Id = Threads.size() - 1;
   T.Saved = {Run.Now.Objects, On, Under};
   // Only the pages that are touched take memory.
-  constexpr size_t BytesPerBlock = 4096, LeastBytes = size_t{8} << 20;
-  T.Suspended =
-      fiber(std::allocator_arg,
-            boost::context::protected_fixedsize_stack(std::max<size_t>(
-                LeastBytes, Run.Config.Limits.Nesting * BytesPerBlock)),
-            [this, &T, Work = std::move(Body)](fiber &&Caller) {
-              T.Caller = std::move(Caller);
-              Cost.Stack = {};
-              Work();
-              T.Finished = true;
-              ++Progress;
-              return std::move(T.Caller);
-            });
+  constexpr size_t StackBytes = size_t{8} << 20;
+  T.Suspended = fiber(std::allocator_arg,
+                      boost::context::protected_fixedsize_stack(StackBytes),
+                      [this, &T, Work = std::move(Body)](fiber &&Caller) {
+                        T.Caller = std::move(Caller);
+                        Cost.Stack = {};
+                        Work();
+                        T.Finished = true;
+                        ++Progress;
+                        return std::move(T.Caller);
+                      });
   return T.Id;
 }
 

@@ -58,14 +58,16 @@ Value SyncModel::resultOfQuery(EventId Query, Value Result) {
   return Result;
 }
 
-void SyncModel::actOn(const Value &V) {
+void SyncModel::actOn(const Value &V, bool Guards) {
   const Witness &Shown = Witnesses[V.From.Witness];
   if (V.From.Witness == 0 || Shown.Reader != Run.Running || !Run.isTraced())
     return;
   if (Shown.Query != 0)
     Run.Log.Events[Shown.Query].Assumed = {};
-  else
+  else if (Guards)
     follow(Shown.Writes);
+  else if (!Run.Config.TrustsUnseenCode)
+    follow(Shown.Writes, Run.Values.here(DoubtKind::SharedVariable));
 }
 
 void SyncModel::onWrite(const Value &Address) {
@@ -94,8 +96,8 @@ MemoryWatcher::Observation SyncModel::onRead(const Value &Address,
       Read.Writes.push_back(Out.eventAt(Point));
   if (Read.Writes.empty())
     return {};
-  follow(Read.Writes,
-         Awaiting ? Doubt() : Run.Values.here(DoubtKind::SharedVariable));
+  if (Awaiting)
+    follow(Read.Writes);
   return {Run.Now.Locks != nullptr, witness(std::move(Read))};
 }
 

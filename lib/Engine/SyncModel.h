@@ -8,10 +8,9 @@
 
 namespace cudatidy::analysis {
 
-/// Locks and waits. A thread that reads what another wrote is assumed to come
-/// after that write; this one rule covers flags, queues, counters, futures and
-/// once-only initialisation. The edge is proved once the thread acts on the
-/// value.
+/// Locks and waits. A thread that reads what another wrote, and acts on the
+/// value, comes after that write. This one rule covers flags, queues, counters,
+/// futures and once-only initialisation.
 class SyncModel final : public MemoryWatcher {
 public:
   SyncModel(RunState &Run, Heap &Mem, Scheduler &Turns, Recorder &Out)
@@ -23,8 +22,9 @@ public:
   /// only assumed.
   void follow(llvm::ArrayRef<EventId> Earlier, const Doubt &Assumed = {});
   /// Tells that the thread has tested or used a value, so that whatever gave
-  /// the value has happened.
-  void actOn(const Value &V);
+  /// the value has happened. Unless that guards what follows, the order is
+  /// assumed.
+  void actOn(const Value &V, bool Guards = true);
   /// Gives a query's result a witness: testing it makes the query a wait.
   Value resultOfQuery(EventId Query, Value Result);
 
@@ -53,6 +53,9 @@ public:
   const Held *joinLocks(const Held *A, const Held *B);
 
   Observation onRead(const Value &Address, bool Atomic) override;
+  void onCopy(const Observation &Seen) override {
+    actOn({.From = {.Witness = Seen.Witness}}, /*Guards=*/false);
+  }
   void onWrite(const Value &Address) override;
 
 private:

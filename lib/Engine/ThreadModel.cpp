@@ -47,6 +47,7 @@ void ThreadModel::waitFor(ThreadId Id, const Doubt &Assumed) {
 }
 
 void ThreadModel::join(const Value &Handle) {
+  Sync.actOn(Handle);
   if (auto It = ByHandle.find(Handle.Ref);
       Handle.Is == Value::Pointer && It != ByHandle.end()) {
     if (ThreadId Id = It->second; Id != Run.Running)
@@ -75,6 +76,8 @@ void ThreadModel::runTeam(const Step *At, const Value &Size, bool OpenMP,
   if (!Serial && !Cost.hasThreadsFor(MaxMembers))
     Refused = {DoubtKind::ThreadLimit, placeOf(At), Run.Log.Root};
   std::optional<int64_t> Wanted = Size.constant();
+  if (OpenMP && Master.Member.In && Wanted > 1)
+    Refused = {DoubtKind::PoolThread, placeOf(At)};
   Team &Crew = Teams.emplace_back(Team{1, Size});
   if (!Serial && !Refused)
     Crew.Members = std::clamp<int64_t>(Wanted.value_or(3), 1, MaxMembers);

@@ -20,7 +20,8 @@ auto fields(Is<Note> auto &N) {
   return std::tie(N.Where, N.Message, N.Thread, N.Is);
 }
 auto fields(Is<Finding> auto &F) {
-  return std::tie(F.Kind, F.Where, F.Subject, F.Message, F.Notes, F.Fix);
+  return std::tie(F.Kind, F.Where, F.Subject, F.Message, F.Notes, F.Fix,
+                  F.Properties);
 }
 
 } // namespace cudatidy

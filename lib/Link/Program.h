@@ -49,11 +49,29 @@ enum Effect : uint16_t {
   WritesByAddress = 1 << 10,
   /// It may reset a device or destroy a context.
   EndsContext = 1 << 11,
+  Allocates = 1 << 12,
   /// What a project's function that is out of sight is taken to do.
   Anything =
       Uploads | ChangesDevice | WaitsForDevice | EnablesPeer | OrdersThreads,
   /// Without one of these, no thread or device rule can fire.
   Interleaves = StartsThreads | ChangesDevice | UsesStreams,
+};
+
+/// Memory outside a function, as `param->a->b` or `global.c` names it.
+struct AccessPath {
+  /// The root: a global's address, or else the value of a parameter.
+  const Variable *Global = nullptr;
+  uint16_t Param = 0;
+  /// The offsets at which further pointers are loaded.
+  uint8_t Depth = 0;
+  std::array<int32_t, 2> Through{};
+  /// All of these bytes are meant, and not just some part that an index picks.
+  bool Exact = true;
+  int32_t Offset = 0;
+  /// 0 reaches to the end of the object.
+  int32_t Size = 0;
+
+  bool operator==(const AccessPath &) const = default;
 };
 
 struct Routine {
@@ -70,8 +88,9 @@ struct Routine {
   /// Those that it calls or takes the address of.
   llvm::SmallVector<Routine *, 0> Callees;
   llvm::SmallVector<Routine *, 0> Callers;
-  /// The host globals that it may change.
-  llvm::SmallVector<const Variable *, 0> Writes;
+  /// What it and its callees may write, and what its result may point to.
+  llvm::SmallVector<AccessPath, 0> Footprint;
+  std::optional<AccessPath> Returns;
   uint16_t OwnEffects = 0;
   /// With those of its callees.
   uint16_t Effects = 0;
@@ -84,6 +103,15 @@ struct Routine {
   /// Several units define it inline, and the linker will keep one copy.
   bool Repeated = false;
   bool AddressTaken = false;
+  /// It or a callee reads the command line, the environment or a file.
+  bool ReadsInput = false;
+  bool NeverReturns = false;
+  /// It overrides a virtual method that other files can call.
+  bool OverridesExported = false;
+  /// An estimate of the instructions that one call runs, with those of callees.
+  uint32_t Weight = 0;
+  /// For a function that uses CUDA: each call, with the weight of all after it.
+  std::vector<std::pair<facts::Reg, uint32_t>> WeightAfter;
 
   bool hasCode() const { return !Facts.Code.empty() && !Api; }
   bool isLambda() const { return Name == "lambda"; }

@@ -1,4 +1,7 @@
 add_library(CudaTidySummary STATIC
   Effects.cpp
-  Uses.cpp)
+  Footprints.cpp
+  Regions.cpp
+  Uses.cpp
+  Weights.cpp)
 target_link_libraries(CudaTidySummary PUBLIC CudaTidyLink)

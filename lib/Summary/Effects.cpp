@@ -6,6 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Summary/Effects.h"
+#include "Summary/Footprints.h"
+#include "Summary/Regions.h"
+#include "Summary/Weights.h"
 
 using namespace cudatidy::facts;
 
@@ -31,6 +34,8 @@ uint16_t effectsOf(const api::Function &Row) {
   case WaitEvent:
   case RecordEvent:
     return Effects | WaitsForDevice;
+  case Allocate:
+    return Effects | Allocates;
   case CreateStream:
     return Effects | UsesStreams;
   case EnablePeer:
@@ -47,6 +52,15 @@ uint16_t effectsOf(const api::Function &Row) {
   default:
     return Effects;
   }
+}
+
+bool isInputFunction(llvm::StringRef Name) {
+  return llvm::is_contained({"getenv", "getopt", "getopt_long", "atoi", "atol",
+                             "strtol", "strtoul", "sscanf", "fscanf", "scanf",
+                             "fread", "fgets", "MPI_Comm_rank", "MPI_Comm_size",
+                             "std::stoi", "std::stoul", "std::getline",
+                             "std::basic_istream::operator>>"},
+                            Name);
 }
 
 /// The two ends of calls through pointers, each with its number of arguments.
@@ -68,8 +82,6 @@ public:
     for (Variable *V : Used) {
       V->Users.push_back(&R);
       V->Escapes |= Mentions.lookup(V) != 0;
-      if (!V->isSymbol())
-        R.Writes.push_back(V);
     }
   }
 
@@ -235,6 +247,30 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
   }
 }
 
+/// The functions with code, each after those that it calls, as far as cycles
+/// allow.
+std::vector<Routine *> calleesFirst(Program &P) {
+  std::vector<Routine *> Order;
+  std::vector<bool> Seen(P.Routines.size());
+  llvm::SmallVector<std::pair<Routine *, size_t>> Stack;
+  auto Enter = [&](Routine &R) {
+    if (!Seen[R.Index] && R.hasCode())
+      Stack.emplace_back(&R, 0);
+    Seen[R.Index] = true;
+  };
+  for (Routine &Root : P.Routines) {
+    Enter(Root);
+    while (!Stack.empty()) {
+      auto &[R, Next] = Stack.back();
+      if (Next < R->Callees.size())
+        Enter(*R->Callees[Next++]);
+      else
+        Order.push_back(Stack.pop_back_val().first);
+    }
+  }
+  return Order;
+}
+
 } // namespace
 
 void summarise(Program &P) {
@@ -246,6 +282,9 @@ void summarise(Program &P) {
     for (const SymbolUse &Use : R.Facts.Uses)
       R.Owner.Globals[Use.Symbol]->Escapes |=
           (Use.How & (Overwrites | Updates | Escapes)) != 0;
+    for (Routine *Overrider : R.Overriders)
+      Overrider->OverridesExported |= R.Facts.Exported;
+    R.ReadsInput = isInputFunction(R.Name);
     if (!R.hasCode())
       continue;
     Scanner(R, Indirect).run();
@@ -256,6 +295,13 @@ void summarise(Program &P) {
   }
   propagate(P, &Routine::Effects);
   summarisePointers(P, Indirect);
+  for (Routine *R : calleesFirst(P)) {
+    for (const Routine *Callee : R->Callees)
+      R->ReadsInput |= Callee->ReadsInput;
+    R->NeverReturns = alwaysStops(*R, 0);
+    weigh(*R);
+    findFootprint(*R);
+  }
 }
 
 } // namespace cudatidy::analysis

@@ -20,6 +20,12 @@ struct Doubt {
   const Routine *About = nullptr;
 
   explicit operator bool() const { return Kind != DoubtKind::None; }
+  /// Whether a function with a body was not followed.
+  bool isSkippedCall() const {
+    return Kind == DoubtKind::CallLimit || Kind == DoubtKind::StepLimit ||
+           Kind == DoubtKind::EventLimit || Kind == DoubtKind::ThreadLimit ||
+           Kind == DoubtKind::DepthLimit;
+  }
   /// This doubt, or Other if there is none.
   Doubt orElse(const Doubt &Other) const { return *this ? *this : Other; }
 };

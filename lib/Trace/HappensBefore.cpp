@@ -117,15 +117,12 @@ void HappensBefore::addRecorded(Clock &Into, EventId Id) {
   const Event &E = T.Events[Id];
   if (isKnownHandle(E.Handle)) {
     // In another schedule, a record by a thread that runs alongside comes
-    // later.
-    for (EventId Record : llvm::reverse(Records[E.Handle.Ref])) {
-      Doubt Unordered{DoubtKind::Conditional, placeOf(E.At)};
-      if (admits(Truth::unless(hostBefore(Record, Id) ? Doubt() : Unordered),
-                 Id)) {
-        addWork(Into, Record);
-        break;
-      }
-    }
+    // later. Under a common lock it does count: see orderedBySections.
+    auto Latest = llvm::reverse(Records[E.Handle.Ref]);
+    if (auto It = llvm::find_if(
+            Latest, [&](EventId Record) { return hostBefore(Record, Id); });
+        It != Latest.end())
+      addWork(Into, *It);
     // The record of an unknown event may have been of this one.
     if (llvm::ArrayRef<EventId> Unknown = Records[0];
         !Unknown.empty() &&
@@ -171,11 +168,18 @@ void HappensBefore::learn(EventId Id, const Clock &Over) {
 
   // After `if (c) { launch; wait; }` the launch is over on every path, but
   // after `launch; if (c) wait;` it is not.
+  // The user can switch off a wait that depends on an option, so that is no
+  // wait. With two such waits, one or the other may always happen.
+  bool MayBeOff = From == Edges::Proved ||
+                  (On && On->OnOption && Thread.Conditional.empty());
+  if (!MayBeOff)
+    for (const ConditionalWait &Wait : std::exchange(Thread.Conditional, {}))
+      join(News, Wait.Known);
   bool Conditional = false;
   for (auto [Index, Work] : llvm::enumerate(News)) {
     if (Work <= at(Thread.Known, Index))
       continue;
-    if (From == Edges::Possible || isEntailed(On, T.Events[Work].On))
+    if (!MayBeOff || isEntailed(On, T.Events[Work].On))
       raise(Thread.Known, Index, Work);
     else
       Conditional |= Work > at(Of[Id].Known, Index);

@@ -53,6 +53,8 @@ struct Context {
   const Step *ChosenAt = nullptr;
   /// The runtime API binds a context by itself, and the driver API does not.
   bool Bound = false;
+  /// The user is free to choose the device.
+  bool IsInput = false;
   /// Why it is Inherited or Lost.
   Doubt Unknown;
   /// What cuCtxPopCurrent goes back to.
@@ -185,6 +187,8 @@ struct Access {
   bool Driver = false;
   /// The pointer is one member of a kernel's argument.
   bool InStruct = false;
+  /// Or one entry of a table that an argument points to; InStruct is set too.
+  bool InTable = false;
   /// One of the two is set.
   const Variable *Symbol = nullptr;
   EventId Allocation = 0;
@@ -193,6 +197,8 @@ struct Access {
   Extent Part;
   /// Equal for two writes of the same bytes, or two launches that are alike.
   uint64_t Fingerprint = 0;
+  /// For an upload from a global or from the heap, that object.
+  ObjectId Source = 0;
   /// The call in the function that named the symbol, which may be a wrapper's.
   const Step *NamedBy = nullptr;
   /// Where device code makes it.
@@ -265,6 +271,8 @@ struct Trace {
   const Routine *Root = nullptr;
   /// The run began at main, so nothing came before it.
   bool FromMain = false;
+  /// It stands for the threads of a library's callers.
+  bool ForLibrary = false;
   std::vector<ThreadRecord> Threads;
   std::vector<Event> Events{1};
   /// In the order of their events.

@@ -77,6 +77,8 @@ Text AssumeConcurrent(Rules, "assume-concurrent", "regex",
                       "Callers may run these functions on several threads");
 Flag Library(Rules, "library", "",
              "The same for every externally visible function");
+Text Confidence(Rules, "confidence", "certain|likely",
+                "With likely, also report what only unseen code could excuse");
 Flag ListChecks(Rules, "list-checks", "", "List the rules that are on");
 Text Explain(Rules, "explain", "rule", "Print a rule's documentation");
 
@@ -186,6 +188,8 @@ Expected<driver::Overrides> readOverrides() {
     O.CheckOptions["ConcurrentEntryPoints"] = AssumeConcurrent;
   if (Library.given())
     O.CheckOptions["Library"] = Library ? "true" : "false";
+  if (Confidence.given())
+    O.CheckOptions["Confidence"] = Confidence;
   if (Effort.given())
     O.CheckOptions["Effort"] = Effort;
   return O;

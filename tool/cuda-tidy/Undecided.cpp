@@ -39,6 +39,15 @@ void showDecidedShare(const UseCoverage &Decided, const Options &Opts) {
                        counted(Group.size(), "use") +
                        "; if it is a library's, try --library"});
 
+  if (!Opts.Overrides.CheckOptions.contains("Confidence") &&
+      any_of(Groups, [](const auto &Group) {
+        return is_contained({DoubtKind::UnseenCall, DoubtKind::AmbiguousCall},
+                            Group.front()->Doubt);
+      }))
+    say("note", {{},
+                 "functions that are out of sight may excuse faults; "
+                 "--confidence=likely reports those too"});
+
   errs() << "cuda-tidy: threads and devices: " << Decided.decided() << " of "
          << counted(Decided.Uses.size(), "use") << " decided";
   if (!Groups.empty())

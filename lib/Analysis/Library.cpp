@@ -1,0 +1,76 @@
+//===- Library.cpp - Callers for code that has none -----------------------===//
+
+#include "Analysis/Library.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+
+static bool has(const Routine &R,
+                function_ref<bool(const facts::Instr &)> Wanted) {
+  return any_of(R.Facts.Code, Wanted);
+}
+
+LibraryInterface::LibraryInterface(const Program &P,
+                                   const AnalysisOptions &Options) {
+  Regex Chosen(Options.ConcurrentEntryPoints);
+  for (const Routine &R : P.Routines) {
+    // A factory may hand out a class that no other file can name.
+    bool Visible = R.Facts.Exported || R.OverridesExported;
+    if (R.Original != &R || !R.Facts.HostOnly || (R.Effects & CallsCuda) == 0 ||
+        R.Facts.Destructor ||
+        !((Options.Library && Visible) ||
+          (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name))))
+      continue;
+    Entries.push_back(&R);
+    if (R.Facts.Class != 0 && !R.Facts.Constructor)
+      Methods[R.Owner.string(R.Facts.Class)].push_back(&R);
+    if (R.Facts.Class == 0 && (R.Effects & Allocates) != 0)
+      Allocators[&R.Owner].push_back(&R);
+  }
+}
+
+RoutineList LibraryInterface::withMethods(const Routine &Entry) const {
+  RoutineList Sequence{&Entry};
+  if (Entry.Facts.Constructor && (Entry.Effects & Uploads) != 0)
+    append_range(Sequence,
+                 Methods.lookup(Entry.Owner.string(Entry.Facts.Class)));
+  return Sequence;
+}
+
+RoutineList LibraryInterface::setUpFor(const Routine &Entry) const {
+  RoutineList Found;
+  // A function that allocates and launches is an entry like any other.
+  for (const Routine *R : Allocators.lookup(&Entry.Owner))
+    if (R != &Entry && (Entry.Effects & Allocates) == 0 &&
+        !has(*R,
+             [](const facts::Instr &I) {
+               return I.Kind == facts::Op::Launch;
+             }) &&
+        any_of(R->Footprint, [&](const AccessPath &Written) {
+          return Written.Global && has(Entry, [&](const facts::Instr &I) {
+                   return I.Kind == facts::Op::GlobalRef &&
+                          Entry.Owner.Globals[I.Ref] == Written.Global;
+                 });
+        }))
+      Found.push_back(R);
+  return Found;
+}
+
+RoutineList LibraryInterface::withHandle(const Routine &Entry) const {
+  RoutineList Makers;
+  for (const Routine *R : Allocators.lookup(&Entry.Owner))
+    if (R != &Entry && has(*R, [](const facts::Instr &I) {
+          return I.Kind == facts::Op::Heap;
+        }))
+      Makers.push_back(R);
+  // With several makers, the type of the handle would be a guess.
+  if (Makers.size() != 1 || Entry.Facts.Class != 0 ||
+      (Entry.Facts.WritableParams & 1) == 0)
+    Makers.clear();
+  Makers.push_back(&Entry);
+  return Makers;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,36 @@
+//===- Library.h - Callers for code that has none ---------------*- C++ -*-===//
+
+#ifndef CUDATIDY_ANALYSIS_LIBRARY_H
+#define CUDATIDY_ANALYSIS_LIBRARY_H
+
+#include "Analysis/Analysis.h"
+#include "Analysis/Roots.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace cudatidy::analysis {
+
+/// The entry points of a library, and what its users call before each.
+class LibraryInterface {
+public:
+  LibraryInterface(const Program &P, const AnalysisOptions &Options);
+
+  llvm::ArrayRef<const Routine *> entries() const { return Entries; }
+  /// A constructor with the methods that rely on what it uploads; or else the
+  /// entry alone.
+  RoutineList withMethods(const Routine &Entry) const;
+  /// The functions of its file that allocate the global buffers which it names.
+  RoutineList setUpFor(const Routine &Entry) const;
+  /// The entry, after the function of its file that makes the handle which it
+  /// takes first; or else the entry alone.
+  RoutineList withHandle(const Routine &Entry) const;
+
+private:
+  RoutineList Entries;
+  llvm::StringMap<RoutineList> Methods;
+  /// The entries that are no methods and allocate, by their file.
+  llvm::DenseMap<const Module *, RoutineList> Allocators;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ANALYSIS_LIBRARY_H

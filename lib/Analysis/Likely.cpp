@@ -1,0 +1,64 @@
+//===- Likely.cpp - Faults whose only excuse is a doubt -------------------===//
+
+#include "Analysis/Likely.h"
+#include "Registry.h"
+#include <set>
+
+namespace cudatidy::analysis {
+namespace {
+
+auto spotOf(const Location &L) { return std::tie(L.File, L.Line, L.Column); }
+
+/// The undecided use at the finding, or else at one of its notes.
+CheckedUse *undecidedUseOf(const Finding &F, std::vector<CheckedUse> &Uses) {
+  auto At = [&](const Location &Where) -> CheckedUse * {
+    auto It = llvm::partition_point(Uses, [&](const CheckedUse &Use) {
+      return spotOf(Use.Where) < spotOf(Where);
+    });
+    return It != Uses.end() && spotOf(It->Where) == spotOf(Where) &&
+                   It->Doubt != DoubtKind::None
+               ? &*It
+               : nullptr;
+  };
+  CheckedUse *Found = At(F.Where);
+  for (const Note &N : F.Notes)
+    Found = Found ? Found : At(N.Where);
+  return Found;
+}
+
+std::string excuse(const Finding &F, const CheckedUse *Use) {
+  bool IsCall = Use && llvm::is_contained({DoubtKind::UnseenCall,
+                                           DoubtKind::AmbiguousCall,
+                                           DoubtKind::LibraryCall},
+                                          Use->Doubt);
+  return "unless " +
+         (IsCall ? "'" + Use->Function + "'" : "code that was not followed") +
+         " " + std::string(checkOf(F.Kind).excuse());
+}
+
+} // namespace
+
+void addLikely(AnalysisResult &Result, std::vector<Finding> Trusting) {
+  std::set<std::tuple<std::string, unsigned, unsigned, Rule>> Known;
+  for (const Finding &F : Result.Findings)
+    Known.emplace(F.Where.File, F.Where.Line, F.Where.Column, F.Kind);
+  for (Finding &F : Trusting) {
+    if (checkOf(F.Kind).excuse().empty() ||
+        Known.contains({F.Where.File, F.Where.Line, F.Where.Column, F.Kind}))
+      continue;
+    CheckedUse *Use = undecidedUseOf(F, Result.Uses);
+    F.Message += " (" + excuse(F, Use) + ")";
+    F.Properties["confidence"] = "likely";
+    if (Use) {
+      Use->Verdict = UseVerdict::Faulty;
+      F.Notes.push_back(
+          {Use->Cause, "the doubt arises here: " + Use->reason()});
+    }
+    Result.Findings.push_back(std::move(F));
+  }
+  llvm::stable_sort(Result.Findings, [](const Finding &A, const Finding &B) {
+    return spotOf(A.Where) < spotOf(B.Where);
+  });
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,102 @@
+//===- Numbers.cpp - What tests tell of unknown numbers -------------------===//
+
+#include "Engine/Numbers.h"
+
+using cudatidy::facts::BinaryOp;
+
+namespace cudatidy::analysis {
+
+/// Sums of these cannot overflow.
+static bool isSmall(int64_t Number) { return llvm::isInt<48>(Number); }
+
+static bool isNumber(const Value &V) {
+  return V.Is == Value::Unknown && !V.has(Value::Boolean) && isSmall(V.Offset);
+}
+
+Range Numbers::rangeOf(const Path *On, uint64_t Subject) const {
+  return Bounded.contains(Subject) ? analysis::rangeOf(On, Subject) : Range();
+}
+
+Value Numbers::lookUp(const Value &V) const {
+  Range Known = rangeOf(Run.Now.On, V.Name);
+  if (!isNumber(V) || Known.Low != Known.High)
+    return V;
+  return Value::integer(Known.Low + V.Offset).derivedFrom(V).lostTo(0);
+}
+
+Value Numbers::evaluate(BinaryOp Op, const Value &Left, const Value &Right) {
+  // `i % n` is i in a loop up to n.
+  if (Op == BinaryOp::Rem && Left.constant() >= 0 && isNumber(Right) &&
+      Right.Offset == 0 && rangeOf(Run.Now.On, Right.Name).Low > Left.Offset)
+    return Left;
+  Value Result = compute(Op, Left, Right);
+  bool UnknownFirst = Right.Is == Value::Integer;
+  const Value &Subject = UnknownFirst ? Left : Right;
+  const Value &Known = UnknownFirst ? Right : Left;
+  if (!Result.has(Value::Boolean) || !Run.Config.TracesThreads ||
+      !isNumber(Subject) || Known.Is != Value::Integer ||
+      !isSmall(Known.Offset))
+    return Result;
+
+  bool OrEqual = Op == BinaryOp::LessEqual || Op == BinaryOp::UnsignedLessEqual;
+  bool IsEquality = Op == BinaryOp::Equal || Op == BinaryOp::NotEqual;
+  // `k < n` is `!(n < k + 1)`, and `k <= n` is `!(n < k)`.
+  Comparison C{
+      Subject.Name,
+      Known.Offset - Subject.Offset + (!IsEquality && OrEqual == UnknownFirst),
+      !IsEquality, IsEquality ? Op == BinaryOp::Equal : !UnknownFirst,
+      (Op == BinaryOp::UnsignedLess || Op == BinaryOp::UnsignedLessEqual) &&
+          Subject.Offset == 0};
+  Range Now = rangeOf(Run.Now.On, C.Subject);
+  if (C.IsLess ? Now.High < C.Bound || Now.Low >= C.Bound
+               : !Now.contains(C.Bound))
+    return Value::integer((!C.IsLess || Now.High < C.Bound) != C.Inverted)
+        .derivedFrom(Result)
+        .lostTo(0);
+  C.Inverted ^= Result.has(Value::Negated);
+  Comparisons.insert_or_assign(Result.Name, C);
+  return Result;
+}
+
+Path Numbers::assume(const Path *Before, const Value &Test, bool Holds) {
+  Path Step = analysis::assume(Before, Test, Holds);
+  auto It = Comparisons.find(Step.Condition);
+  if (It == Comparisons.end())
+    return Step;
+  const Comparison &C = It->second;
+  Range Left = rangeOf(Before, C.Subject);
+  if (C.Unsigned)
+    Left.Low = std::max<int64_t>(Left.Low, 0);
+  bool Stated = Step.Holds != C.Inverted;
+  Step.OnOption = Test.has(Value::Input) && !C.IsLess && C.Bound == 0 && Stated;
+  if (C.IsLess && Stated)
+    Left.High = std::min(Left.High, C.Bound - 1);
+  else if (C.IsLess)
+    Left.Low = std::max(Left.Low, C.Bound);
+  else if (!Stated)
+    Left = {C.Bound, C.Bound};
+  else if (Left.Low == C.Bound)
+    ++Left.Low;
+  else if (Left.High == C.Bound)
+    --Left.High;
+  if (Left.Low > Left.High)
+    return Step;
+  Step.Subject = C.Subject;
+  Step.Within = Left;
+  Bounded.insert(C.Subject);
+  if (Left.Low == Left.High)
+    Pinned.insert(C.Subject);
+  return Step;
+}
+
+bool Numbers::pin(const Value &V, int64_t Number) {
+  if (!isNumber(V))
+    return false;
+  Value Equal = evaluate(BinaryOp::Equal, V, Value::integer(Number));
+  if (decide(Run.Now.On, Equal) == false)
+    return false;
+  Run.Now.On = Run.make(assume(Run.Now.On, Equal, true));
+  return true;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,60 @@
+//===- Numbers.h - What tests tell of unknown numbers -----------*- C++ -*-===//
+
+#ifndef CUDATIDY_ENGINE_NUMBERS_H
+#define CUDATIDY_ENGINE_NUMBERS_H
+
+#include "Engine/RunState.h"
+#include <unordered_map>
+#include <unordered_set>
+
+namespace cudatidy::analysis {
+
+/// Keeps the range of each unknown number that the path has compared with a
+/// known one. After `if (n < 1 || n > 1) exit(1);` n is 1.
+class Numbers {
+public:
+  explicit Numbers(RunState &Run) : Run(Run) {}
+
+  /// Like compute(), but a comparison that the ranges decide is known.
+  Value evaluate(facts::BinaryOp Op, const Value &Left, const Value &Right);
+  /// The value as the condition of a branch: a number is compared with 0.
+  Value asCondition(const Value &V) {
+    return V.Is == Value::Unknown && !V.has(Value::Boolean)
+               ? evaluate(facts::BinaryOp::NotEqual, resolve(V),
+                          Value::integer(0))
+               : V;
+  }
+  /// The step that assumes an outcome of a test, with the range that follows.
+  Path assume(const Path *Before, const Value &Test, bool Holds);
+  /// The one value that the current path leaves it, or else V.
+  Value resolve(const Value &V) const {
+    return V.Is == Value::Unknown && Pinned.contains(V.Name) ? lookUp(V) : V;
+  }
+  /// Takes an unknown number to be this one from here on, if the path allows
+  /// it.
+  bool pin(const Value &V, int64_t Number);
+
+private:
+  /// A condition holds if Subject is below, or else differs from, the Bound.
+  struct Comparison {
+    uint64_t Subject;
+    int64_t Bound;
+    bool IsLess;
+    /// It holds if that is not so.
+    bool Inverted;
+    bool Unsigned;
+  };
+
+  Value lookUp(const Value &V) const;
+  Range rangeOf(const Path *On, uint64_t Subject) const;
+
+  RunState &Run;
+  /// By the name of the condition.
+  std::unordered_map<uint64_t, Comparison> Comparisons;
+  /// The names that any path has given a range, and a single value.
+  std::unordered_set<uint64_t> Bounded, Pinned;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_ENGINE_NUMBERS_H
