@@ -18,6 +18,7 @@ add_library(CudaTidyEngine STATIC
   Scheduler.cpp
   Streams.cpp
   SyncModel.cpp
+  Tables.cpp
   ThreadModel.cpp)
 target_link_libraries(CudaTidyEngine PUBLIC CudaTidyTrace CudaTidySummary)
 

@@ -279,6 +279,25 @@ uint64_t Heap::fingerprint(const Value &Address, const Value &Bytes) {
                 From.Name);
 }
 
+Value Heap::textAt(const Value &Address) {
+  // The numbers lie far apart, so that a pointer into a text is not another's.
+  constexpr int64_t Spacing = 4096;
+  const Object *Target = objectOf(Address);
+  if (Target && Target->Is == Object::String) {
+    if (Target->Name.empty() && Address.Offset % Spacing == 0)
+      return Address.Name == 0
+                 ? Value::integer(Address.Offset)
+                 : Value::unknown(Address.Name, Address.inherited())
+                       .derivedFrom(Address);
+    if (!Target->Name.empty() && Address.Name == 0 && Address.Offset == 0)
+      return Value::integer(hashOf(Target->Name) % (ToTheEnd / Spacing) *
+                            Spacing);
+  }
+  return Value::unknown(hashOf(facts::Op::Text, fingerprint(Address, {})),
+                        Address.inherited())
+      .derivedFrom(Address);
+}
+
 void Heap::clobber(const Value &Pointer, const Value &Cause, unsigned Depth) {
   assert(Cause.Is == Value::Unknown && Depth > 0);
   auto Derived = [&](auto Salt) {

@@ -77,6 +77,8 @@ public:
   void copy(const Value &To, const Value &From, const Value &Bytes);
   /// Equal for ranges that are known to hold the same bytes.
   uint64_t fingerprint(const Value &Address, const Value &Bytes);
+  /// See Op::Text.
+  Value textAt(const Value &Address);
   /// Forgets what is behind a pointer and, up to Depth, behind those that it
   /// holds. Cause is an unknown value, which names the new contents.
   void clobber(const Value &Pointer, const Value &Cause, unsigned Depth = 1);

@@ -87,7 +87,8 @@ Value Interpreter::execute(Frame &F, Reg Index) {
   case Op::Unknown:
     return Values.fresh();
   case Op::Pure: {
-    Value Result = Value::unknown(hashOf(I.Kind, I.Imm));
+    Value Result = Value::unknown(
+        hashOf(I.Kind, I.Imm), (I.Flags & NeverZero) != 0 ? Value::NonZero : 0);
     for (const Value &Input : Args) {
       Result = Result.derivedFrom(Input);
       Result.Name = hashOf(Result.Name, Values.defined(Input).hash());
@@ -124,6 +125,12 @@ Value Interpreter::execute(Frame &F, Reg Index) {
   case Op::Fill:
   case Op::SetClass:
     return runMemoryOp(F, I, Args);
+  case Op::Text:
+    return M.Mem.textAt(Args[0]);
+  case Op::Slot:
+    return Maps.slot(Args[0], Operands(Args).drop_front());
+  case Op::NextSlot:
+    return Maps.next(Args[0]);
 
   case Op::Block:
     return runBlock(F, Index);

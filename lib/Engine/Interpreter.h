@@ -5,6 +5,7 @@
 
 #include "Engine/Calls.h"
 #include "Engine/Frame.h"
+#include "Engine/Tables.h"
 
 namespace cudatidy::analysis {
 
@@ -53,6 +54,7 @@ private:
   Parts &M;
   State &Now;
   Calls Callees;
+  Tables Maps{M.Mem, M.Run, M.Cost};
   llvm::SmallVector<Value> ExitHandlers;
 };
 

@@ -81,6 +81,8 @@ enum InstrFlag : uint8_t {
   Atomic = 1,
   /// Call: dispatch on the class of the first argument.
   Virtual = 1,
+  /// Pure: the result is not 0.
+  NeverZero = 1,
   /// Truncate: extend the sign.
   Signed = 1,
   /// Label: a later goto leads here.

@@ -59,6 +59,18 @@ struct PointerParam {
   bool LeadsToPointers = false;
 };
 
+/// What a model says of a function. A set of these is their bitwise or.
+enum ModelTrait : uint8_t {
+  /// A model covers it. Beyond what the other traits say, and the instructions
+  /// that follow each call, it does nothing to threads or devices. It may still
+  /// write through its WritableParams.
+  HasModel = 1,
+  MayWaitForThreads = 2,
+  MayWaitForDevice = 4,
+  MaySelectDevice = 8,
+  MayEnablePeer = 16,
+};
+
 struct Function {
   /// The name that links it to other units, or none if it is private to this.
   StringId LinkName = 0;
@@ -74,6 +86,8 @@ struct Function {
   /// Only for kernels, and the functions of CUDA's libraries.
   std::vector<PointerParam> PointerParams;
 
+  /// A set of ModelTraits, which is empty if it has no model.
+  uint8_t Model = 0;
   /// Declared in a system header.
   bool System = false;
   /// Only host code calls it, so it is checked even where nothing does.

@@ -21,10 +21,10 @@ static auto fields(Is<PointerParam> auto &P) {
 }
 static auto fields(Is<Function> auto &F) {
   return std::tie(F.LinkName, F.Name, F.Where, F.Class, F.NumParams,
-                  F.WritableParams, F.PointerParams, F.System, F.HostOnly,
-                  F.Exported, F.Constructor, F.Destructor, F.OnlyReports,
-                  F.Truncated, F.Code, F.Operands, F.HasDeviceBody, F.Uses,
-                  F.DeviceCallees, F.ParamAccess);
+                  F.WritableParams, F.PointerParams, F.Model, F.System,
+                  F.HostOnly, F.Exported, F.Constructor, F.Destructor,
+                  F.OnlyReports, F.Truncated, F.Code, F.Operands,
+                  F.HasDeviceBody, F.Uses, F.DeviceCallees, F.ParamAccess);
 }
 static auto fields(Is<Global> auto &G) {
   return std::tie(G.LinkName, G.Name, G.Where, G.Lives, G.Size, G.Initialiser,

@@ -165,6 +165,8 @@ private:
       Base[Index] = Base[Operands[0]];
       return;
     case Op::Load:
+    case Op::Text:
+    case Op::Slot:
       return;
     case Op::Copy:
       mayWrite(Operands[0]);
