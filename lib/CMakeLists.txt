@@ -1,6 +1,7 @@
 add_subdirectory(Report)
 add_subdirectory(CudaModel)
 add_subdirectory(Facts)
+add_subdirectory(Models)
 add_subdirectory(Lower)
 add_subdirectory(Link)
 add_subdirectory(Summary)

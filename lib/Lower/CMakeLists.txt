@@ -13,16 +13,22 @@ add_library(CudaTidyLower STATIC
   Host/LowerStmt.cpp
   Lower.cpp
   MemorySpace.cpp
+  Models/Catalogue.cpp
   Models/ModelCallables.cpp
-  Models/ModelContainers.cpp
   Models/ModelCuda.cpp
+  Models/ModelMaps.cpp
   Models/ModelPointers.cpp
+  Models/ModelSequences.cpp
+  Models/ModelSteps.cpp
+  Models/ModelStrings.cpp
   Models/ModelSync.cpp
   Models/ModelThreads.cpp
   Models/Models.cpp
   Models/Overloads.cpp
+  Models/Terms.cpp
   Queries.cpp
   Tokens.cpp
   UnitBuilder.cpp)
-target_link_libraries(CudaTidyLower PUBLIC CudaTidyFacts CudaTidyCudaModel)
+target_link_libraries(CudaTidyLower
+  PUBLIC CudaTidyFacts CudaTidyCudaModel CudaTidyModels)
 target_precompile_headers(CudaTidyLower PRIVATE ClangAST.h)

@@ -5,7 +5,6 @@
 #include "Lower/Device/ArchBlocks.h"
 #include "Lower/Device/DeviceCode.h"
 #include "Lower/Host/HostLowering.h"
-#include "Lower/Models/Models.h"
 
 using namespace clang;
 using namespace cudatidy::facts;
@@ -54,12 +53,13 @@ void lowerFunction(UnitBuilder &Unit, FunctionId Id) {
   bool Defined = F->getBody() ||
                  (Method && (Method->isLambdaStaticInvoker() ||
                              (isa<CXXDestructorDecl>(F) && F->isDefaulted())));
-  if (!Defined || (System && !followsSystemBody(F)))
+  bool Followed = Unit.Models.followsBody(F);
+  if (!Defined || (System && !Followed))
     return;
 
   if (!System && F->getBody() && (isKernel(F) || F->hasAttr<CUDADeviceAttr>()))
     summariseDeviceCode(Unit, Id);
-  if (!runsOnHost(F))
+  if (!runsOnHost(F) || !Followed)
     return;
   // Lowering adds functions to the table, so it cannot write into an entry.
   Function Lowered = Unit.Facts.Functions[Id];
@@ -70,7 +70,8 @@ void lowerFunction(UnitBuilder &Unit, FunctionId Id) {
 void lowerInitialiser(UnitBuilder &Unit, GlobalId Id) {
   const VarDecl *Var = Unit.GlobalDecls[Id];
   Global Facts = Unit.Facts.Globals[Id];
-  if (Facts.Lives != Space::Host || HostLowering::isInitialisedInPlace(Var) ||
+  if (!Var || Facts.Lives != Space::Host ||
+      HostLowering::isInitialisedInPlace(Var) ||
       (!Facts.HasInitialValue &&
        !(Facts.Defined && Var->getType().isDestructedType())))
     return;
@@ -106,8 +107,9 @@ void excludeDeviceCallees(Unit &Facts) {
 } // namespace
 } // namespace lowering
 
-Unit lower(ASTContext &Context, Preprocessor &PP) {
-  lowering::UnitBuilder Builder(Context, PP);
+Unit lower(ASTContext &Context, Preprocessor &PP,
+           const models::ModelSet &Models) {
+  lowering::UnitBuilder Builder(Context, PP, Models);
   // What a precompiled header holds is loaded when the file's own code uses it.
   SmallVector<const Decl *> TopLevel(
       Context.getTranslationUnitDecl()->noload_decls());
@@ -124,6 +126,10 @@ Unit lower(ASTContext &Context, Preprocessor &PP) {
       lowering::lowerInitialiser(Builder, NextGlobal++);
   }
   lowering::addUsesUnderArchTests(Builder);
+  // A model's kernel has no text to search, but all that it does is known.
+  for (auto [F, Declaration] :
+       llvm::zip(Builder.Facts.Functions, Builder.FunctionDecls))
+    F.HasDeviceBody |= !Declaration && !F.ParamAccess.empty();
   lowering::excludeDeviceCallees(Builder.Facts);
   return std::move(Builder.Facts);
 }

@@ -4,6 +4,7 @@
 #define CUDATIDY_LOWER_LOWER_H
 
 #include "Facts/Facts.h"
+#include "Models/ModelSet.h"
 
 namespace clang {
 class ASTContext;
@@ -14,7 +15,8 @@ namespace cudatidy {
 
 /// Lowers a parsed translation unit: CUDA (either side), C++ or C, with or
 /// without errors. Calls on different units may run in parallel.
-facts::Unit lower(clang::ASTContext &Context, clang::Preprocessor &PP);
+facts::Unit lower(clang::ASTContext &Context, clang::Preprocessor &PP,
+                  const models::ModelSet &Models = {});
 
 } // namespace cudatidy
 

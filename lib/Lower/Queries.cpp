@@ -18,9 +18,25 @@ StringRef outerNamespace(const Decl *D) {
   return Name;
 }
 
-bool isWellKnownLibrary(StringRef Namespace) {
-  return llvm::is_contained(
-      {"boost", "tbb", "oneapi", "thrust", "cub", "Eigen"}, Namespace);
+std::string scopeOf(const Decl *D) {
+  std::string Scope;
+  for (const DeclContext *C = D->getDeclContext();
+       C && !C->isFunctionOrMethod(); C = C->getParent()) {
+    StringRef Outer = nameOf(dyn_cast<NamedDecl>(C));
+    if (!Outer.empty() && !C->isInlineNamespace())
+      Scope.insert(0, (Outer + "::").str());
+  }
+  return Scope;
+}
+
+std::string qualifiedName(const NamedDecl *D) {
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(D->getDeclContext());
+      Class && Class->isLambda())
+    return "lambda";
+  std::string Name = D->getNameAsString();
+  if (isa<CXXConstructorDecl, CXXDestructorDecl>(D))
+    Name = Name.substr(0, Name.find('<'));
+  return scopeOf(D) + Name;
 }
 
 bool isKernel(const FunctionDecl *F) { return F->hasAttr<CUDAGlobalAttr>(); }
@@ -93,6 +109,19 @@ QualType typeArgument(QualType T, unsigned Index) {
   const TemplateArgument &Argument = Class->getTemplateArgs()[Index];
   return Argument.getKind() == TemplateArgument::Type ? Argument.getAsType()
                                                       : QualType();
+}
+
+QualType memberType(QualType T, StringRef Name) {
+  const CXXRecordDecl *Class = classOf(T);
+  const auto *Alias =
+      Class ? Class->lookup(&Class->getASTContext().Idents.get(Name))
+                  .find_first<TypedefNameDecl>()
+            : nullptr;
+  return Alias ? Alias->getUnderlyingType() : QualType();
+}
+
+bool isInitialiserList(QualType T) {
+  return nameOf(classOf(T)) == "initializer_list";
 }
 
 const Expr *wrappedBy(const Expr *E) {

@@ -12,8 +12,10 @@ llvm::StringRef nameOf(const clang::NamedDecl *D);
 /// The name of the outermost namespace around D, or nothing.
 llvm::StringRef outerNamespace(const clang::Decl *D);
 
-/// Whether code in this namespace is modelled or skipped, and never checked.
-bool isWellKnownLibrary(llvm::StringRef Namespace);
+/// The names around D, each followed by "::", as a user would write them and
+/// without template arguments.
+std::string scopeOf(const clang::Decl *D);
+std::string qualifiedName(const clang::NamedDecl *D);
 
 /// Whether the source says so. Clang adds such attributes by itself too.
 template <class Attr> bool hasWritten(const clang::Decl *D) {
@@ -37,6 +39,9 @@ int64_t offsetOf(const clang::CXXRecordDecl *Derived,
                  const clang::CXXBaseSpecifier &Base);
 /// A class template's type argument, or a null type.
 clang::QualType typeArgument(clang::QualType T, unsigned Index);
+/// A class's own typedef of that name, or a null type.
+clang::QualType memberType(clang::QualType T, llvm::StringRef Name);
+bool isInitialiserList(clang::QualType T);
 
 /// The expression that E only stands for or wraps, or null.
 const clang::Expr *wrappedBy(const clang::Expr *E);

@@ -14,23 +14,6 @@ using namespace cudatidy::facts;
 namespace cudatidy::lowering {
 namespace {
 
-/// The name as a user would write it, without template arguments.
-std::string qualifiedName(const NamedDecl *D) {
-  std::string Name = D->getNameAsString();
-  if (isa<CXXConstructorDecl, CXXDestructorDecl>(D))
-    Name = Name.substr(0, Name.find('<'));
-  for (const DeclContext *C = D->getDeclContext();
-       C && !C->isFunctionOrMethod(); C = C->getParent()) {
-    if (const auto *Class = dyn_cast<CXXRecordDecl>(C);
-        Class && Class->isLambda())
-      return "lambda";
-    StringRef Outer = nameOf(dyn_cast<NamedDecl>(C));
-    if (!Outer.empty() && !C->isInlineNamespace())
-      Name.insert(0, (Outer + "::").str());
-  }
-  return Name;
-}
-
 bool isWritable(QualType Parameter) {
   // A class object may hold pointers.
   if (Parameter->isRecordType())
@@ -48,7 +31,8 @@ bool isTextOrReal(QualType Parameter) {
           Pointee.isConstQualified());
 }
 
-void describeParameters(const FunctionDecl *F, Function &Out) {
+void describeParameters(const FunctionDecl *F, const models::Model *M,
+                        Function &Out) {
   auto Add = [&](bool Writable) {
     if (Writable && Out.NumParams < 64)
       Out.WritableParams |= uint64_t(1) << Out.NumParams;
@@ -60,7 +44,10 @@ void describeParameters(const FunctionDecl *F, Function &Out) {
   for (const ParmVarDecl *Parameter : F->parameters())
     Add(isWritable(Parameter->getType()));
   // scanf writes through its further arguments, and printf does not.
-  if (F->isVariadic() && !nameOf(F).contains("print") && Out.NumParams < 64)
+  const auto *Format = F->getAttr<FormatAttr>();
+  bool ReadsRest = (M && M->has(models::Action::ReadsRest)) ||
+                   (Format && !Format->getType()->isStr("scanf"));
+  if (F->isVariadic() && !ReadsRest && Out.NumParams < 64)
     Out.WritableParams |= ~uint64_t(0) << Out.NumParams;
   Out.OnlyReports =
       F->isVariadic() ||
@@ -84,8 +71,10 @@ void collectBases(const CXXRecordDecl *Class, int64_t Offset,
 
 } // namespace
 
-UnitBuilder::UnitBuilder(ASTContext &Context, Preprocessor &PP)
-    : Context(Context), PP(PP), Mangler(Context.createMangleContext()) {
+UnitBuilder::UnitBuilder(ASTContext &Context, Preprocessor &PP,
+                         const models::ModelSet &Set)
+    : Context(Context), PP(PP), Models(Set, Context.getSourceManager()),
+      Mangler(Context.createMangleContext()) {
   Strings[""] = 0;
   Facts.Path = path(Context.getSourceManager().getMainFileID());
   Facts.IsCuda = Context.getLangOpts().CUDA;
@@ -146,15 +135,6 @@ SiteId UnitBuilder::site(SourceLocation Loc, FunctionId In) {
   return It->second = Facts.Sites.size() - 1;
 }
 
-bool UnitBuilder::isSystem(const Decl *D) const {
-  SourceLocation Loc = D->getLocation();
-  const SourceManager &Sources = Context.getSourceManager();
-  if (Loc.isInvalid() || Sources.isInSystemHeader(Loc))
-    return true;
-  // Projects often reach their copy of these through a plain -I.
-  return !Sources.isInMainFile(Loc) && isWellKnownLibrary(outerNamespace(D));
-}
-
 StringId UnitBuilder::linkName(const NamedDecl *D) {
   if (!D->isExternallyVisible() || D->isInvalidDecl() || D->isTemplated())
     return 0;
@@ -210,7 +190,8 @@ FunctionId UnitBuilder::function(const FunctionDecl *F) {
         Stream, Context.getPrintingPolicy(), /*Qualified=*/true);
     Out.Class = string(Class);
   }
-  describeParameters(F, Out);
+  Out.Model = traitsOf(Models.of(F));
+  describeParameters(F, Models.of(F), Out);
   if (StringRef Name = Facts.Strings[Out.Name];
       !F->isTemplated() && (isKernel(F) || api::isLibraryFunction(Name) ||
                             (!Method && api::isTemplateLibraryFunction(Name) &&
@@ -219,6 +200,38 @@ FunctionId UnitBuilder::function(const FunctionDecl *F) {
   Facts.Functions.push_back(std::move(Out));
   FunctionDecls.push_back(F);
   return Id;
+}
+
+FunctionId UnitBuilder::undeclared(StringRef Name, uint8_t Traits) {
+  StringId Spelling = string(Name);
+  auto [It, New] =
+      Undeclared.try_emplace({Spelling, Traits}, Facts.Functions.size());
+  if (New) {
+    Facts.Functions.push_back(
+        {.Name = Spelling, .Model = Traits, .System = true});
+    FunctionDecls.push_back(nullptr);
+  }
+  return It->second;
+}
+
+FunctionId UnitBuilder::undeclaredKernel(StringRef Name, size_t Parameters) {
+  Function Kernel{.Name = string(Name), .System = true};
+  Kernel.NumParams = Parameters;
+  Kernel.ParamAccess.assign(Parameters, Reads | Escapes);
+  Facts.Functions.push_back(std::move(Kernel));
+  FunctionDecls.push_back(nullptr);
+  return Facts.Functions.size() - 1;
+}
+
+GlobalId UnitBuilder::threadState() {
+  if (ThreadState == 0) {
+    ThreadState = Facts.Globals.size();
+    StringId Name = string("the state of a thread");
+    Facts.Globals.push_back(
+        {.LinkName = Name, .Name = Name, .Defined = true, .ThreadLocal = true});
+    GlobalDecls.push_back(nullptr);
+  }
+  return ThreadState;
 }
 
 Space UnitBuilder::space(const VarDecl *Var) {

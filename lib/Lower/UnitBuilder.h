@@ -5,13 +5,15 @@
 
 #include "Facts/Facts.h"
 #include "Lower/ClangAST.h"
+#include "Lower/Models/Catalogue.h"
 
 namespace cudatidy::lowering {
 
 /// Gives each declaration and place its index, when it is first mentioned.
 class UnitBuilder {
 public:
-  UnitBuilder(clang::ASTContext &Context, clang::Preprocessor &PP);
+  UnitBuilder(clang::ASTContext &Context, clang::Preprocessor &PP,
+              const models::ModelSet &Set);
 
   facts::StringId string(llvm::StringRef Text);
   facts::SiteId site(clang::SourceLocation Loc, facts::FunctionId In);
@@ -19,13 +21,21 @@ public:
   facts::GlobalId global(const clang::VarDecl *Var);
   uint32_t dynamicClass(const clang::CXXRecordDecl *Class);
 
+  /// A function that only a model calls, with these facts::ModelTraits.
+  facts::FunctionId undeclared(llvm::StringRef Name, uint8_t Traits);
+  /// A kernel that only a model launches, and that reads all its parameters.
+  facts::FunctionId undeclaredKernel(llvm::StringRef Name, size_t Parameters);
+  /// The thread-local variable in which models keep each thread's state.
+  facts::GlobalId threadState();
+
   facts::Space space(const clang::VarDecl *Var);
-  bool isSystem(const clang::Decl *D) const;
+  bool isSystem(const clang::Decl *D) { return Models.isSystem(D); }
   /// The absolute path, or nothing for a buffer that is no file.
   llvm::StringRef path(clang::FileID File);
 
   clang::ASTContext &Context;
   clang::Preprocessor &PP;
+  Catalogue Models;
   facts::Unit Facts;
   /// The declaration behind each index, or null where there is none.
   std::vector<const clang::FunctionDecl *> FunctionDecls{nullptr};
@@ -45,6 +55,9 @@ private:
       Sites;
   llvm::DenseMap<const clang::Decl *, uint32_t> Indices;
   llvm::DenseMap<const clang::VarDecl *, facts::Space> Spaces;
+  llvm::DenseMap<std::pair<facts::StringId, uint8_t>, facts::FunctionId>
+      Undeclared;
+  facts::GlobalId ThreadState = 0;
 };
 
 } // namespace cudatidy::lowering

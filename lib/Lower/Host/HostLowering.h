@@ -76,6 +76,8 @@ public:
 
   // LowerCall.cpp
   Reg call(const Invocation &Call);
+  /// The same, whatever model the function has.
+  Reg callAsWritten(const Invocation &Call);
   /// Does as std::invoke. An aggregate result goes to Into, if that is given.
   Operand invoke(const Operand &Callable, Operands Args, Reg Into = NoReg);
 

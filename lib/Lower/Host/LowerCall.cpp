@@ -103,6 +103,10 @@ Reg HostLowering::call(const Invocation &Call) {
            size(Method->getFunctionObjectParameterType()));
     return Call.This;
   }
+  return callAsWritten(Call);
+}
+
+Reg HostLowering::callAsWritten(const Invocation &Call) {
   Reg Result =
       emitCall(emit(Op::FunctionRef, {}, 0, Unit.function(Call.Callee)), Call);
   modelCallbacks(*this, Call);

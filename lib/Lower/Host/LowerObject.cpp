@@ -226,7 +226,8 @@ void HostLowering::construct(Reg Address, QualType T, Operands Args) {
     zero(Address, size(T));
 
   Invocation Call{Class ? pickConstructor(Class, Args) : nullptr, Address};
-  if (Copies && (!Call.Callee || !Call.Callee->isUserProvided()))
+  if (Copies && (!Call.Callee || (!Call.Callee->isUserProvided() &&
+                                  !hasSteps(*this, Call.Callee))))
     constructMemberwise(Address, Args[0]);
   else if (Call.Callee && bindArguments(Call, Args))
     call(Call);

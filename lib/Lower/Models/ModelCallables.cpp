@@ -15,27 +15,52 @@ const FunctionProtoType *prototypeOf(QualType T) {
   return (Pointee.isNull() ? T : Pointee)->getAs<FunctionProtoType>();
 }
 
+/// The types of a boost::bind_t<Result, Callable, list<value<Argument>...>>.
+SmallVector<QualType, 4> boostBoundTypes(QualType T) {
+  SmallVector<QualType, 4> Types{typeArgument(T, 1)};
+  const auto *List = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      classOf(typeArgument(T, 2)));
+  if (!List || Types[0].isNull())
+    return {};
+  // A pointer to a method comes in a class of its own.
+  if (const RecordDecl *Wrapper = recordOf(Types[0]);
+      Wrapper && scopeOf(Wrapper) == "boost::_mfi::" && !Wrapper->field_empty())
+    Types[0] = Wrapper->field_begin()->getType();
+  ArrayRef<TemplateArgument> Bound = List->getTemplateArgs().asArray();
+  if (Bound.size() == 1 && Bound[0].getKind() == TemplateArgument::Pack)
+    Bound = Bound[0].pack_elements();
+  for (const TemplateArgument &Each : Bound) {
+    QualType Part = Each.getAsType();
+    Types.push_back(nameOf(classOf(Part)) == "value" ? typeArgument(Part, 0)
+                                                     : Part);
+  }
+  return Types;
+}
+
 /// The callable and the arguments that a binder holds, side by side.
 SmallVector<Operand, 4> boundParts(HostLowering &L, Reg Binder, QualType T) {
+  SmallVector<QualType, 4> Types;
+  if (nameOf(classOf(T)) == "bind_t") {
+    Types = boostBoundTypes(T);
+  } else if (const FunctionProtoType *Bound = prototypeOf(typeArgument(T, 0))) {
+    // std::bind gives a _Bind<Callable(Arguments...)>.
+    Types.push_back(Bound->getReturnType());
+    llvm::append_range(Types, Bound->param_types());
+  }
   SmallVector<Operand, 4> Parts;
   int64_t Offset = 0;
-  auto Add = [&](QualType Part) {
+  for (QualType Part : Types) {
     Parts.push_back({L.member(Binder, Offset, 0), Part, /*InMemory=*/true});
     Offset += L.size(Part);
-  };
-  // std::bind gives a _Bind<Callable(Arguments...)>.
-  if (const FunctionProtoType *Bound = prototypeOf(typeArgument(T, 0))) {
-    Add(Bound->getReturnType());
-    for (QualType Argument : Bound->param_types())
-      Add(Argument);
   }
   return Parts;
 }
 
 std::optional<size_t> placeholderIndex(QualType T) {
-  const auto *Class =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(classOf(T));
-  if (nameOf(Class) != "_Placeholder")
+  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      T->getAsCXXRecordDecl());
+  if (!Class || !llvm::is_contained({"std::_Placeholder", "boost::arg"},
+                                    qualifiedName(Class)))
     return std::nullopt;
   return Class->getTemplateArgs()[0].getAsIntegral().getZExtValue() - 1;
 }
@@ -97,14 +122,13 @@ std::optional<Operand> modelInvocation(HostLowering &L, const Operand &Callable,
                                        Operands Args, Reg Into) {
   const CXXRecordDecl *Class = classOf(Callable.Type);
   QualType First = typeArgument(Callable.Type, 0);
-  if (outerNamespace(Class) != "std" || First.isNull())
+  if (L.Unit.Models.kindOf(Callable.Type) != ClassKind::Binder ||
+      First.isNull())
     return std::nullopt;
   if (nameOf(Class) == "reference_wrapper")
     return L.invoke({L.load(Callable.Holder), First, true}, Args, Into);
-  if (nameOf(Class).starts_with("_Mem_fn"))
+  if (nameOf(Class) == "_Mem_fn" || nameOf(Class) == "_Mem_fn_base")
     return L.invoke({Callable.Holder, First, true}, Args, Into);
-  if (nameOf(Class) != "_Bind")
-    return std::nullopt;
 
   SmallVector<Operand, 4> Parts = boundParts(L, Callable.Holder, Callable.Type);
   if (Parts.empty())
@@ -129,6 +153,8 @@ Modelled modelFunctionObject(const Use &U) {
   }
   if (U.is("convert"))
     return L.notZero(L.load(U.This));
+  if (U.is("empty", "!"))
+    return L.isZero(L.load(U.This));
   if (U.is("()"))
     return callErased(L, L.load(U.This), U.Args, U.Into);
   return U.is("destroy") ? Done : std::nullopt;
@@ -142,7 +168,8 @@ Modelled modelBinder(const Use &U) {
     L.store(U.This, U.address(0));
   else if (U.is("get", "convert"))
     return L.load(U.This);
-  else if (U.is("()"))
+  else if (U.is("()") &&
+           (U.Class != "bind_t" || !boostBoundTypes(U.Self).empty()))
     return resultOf(L, L.invoke({U.This, U.Self, true}, U.Args, U.Into),
                     U.Returns);
   else if (!U.is("destroy"))
@@ -159,7 +186,7 @@ Modelled modelCallableFunction(const Use &U) {
     L.store(U.Into, U.address(0));
   } else if (U.is("mem_fn") && Gives == "_Mem_fn") {
     L.storeAs(U.Into, U.value(0), U.Args[0].Type);
-  } else if (U.is("bind") && Gives == "_Bind") {
+  } else if (U.is("bind") && (Gives == "_Bind" || Gives == "bind_t")) {
     for (auto [Part, Argument] :
          llvm::zip(boundParts(L, U.Into, U.Returns), U.Args))
       L.construct(Part.Holder, Part.Type, Argument);

@@ -26,9 +26,6 @@ Modelled modelCudaFunction(const Use &U) {
 }
 
 void launchThrustFunctors(HostLowering &L, const Invocation &Call) {
-  // These only wrap the functor in an iterator.
-  if (nameOf(Call.Callee).starts_with("make_"))
-    return;
   for (const Operand &Argument : Call.Args) {
     const CXXRecordDecl *Class = classOf(Argument.Type);
     if (!Class || L.Unit.isSystem(Class))

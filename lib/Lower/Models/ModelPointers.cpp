@@ -13,9 +13,13 @@ using namespace cudatidy::facts;
 namespace cudatidy::lowering {
 namespace {
 
-bool isSmartPointer(QualType T) {
-  StringRef Class = nameOf(classOf(T));
-  return Class == "unique_ptr" || Class == "shared_ptr";
+bool isOfKind(HostLowering &L, const Operand &Object, ClassKind Kind) {
+  return L.Unit.Models.kindOf(Object.Type) == Kind;
+}
+
+bool isSmartPointer(HostLowering &L, const Operand &Object) {
+  return isOfKind(L, Object, ClassKind::UniquePointer) ||
+         isOfKind(L, Object, ClassKind::SharedPointer);
 }
 
 QualType pointeeOf(const HostLowering &L, QualType Pointer) {
@@ -62,14 +66,14 @@ void constructShared(const Use &U) {
     share(L, U.This, U.value(0), U.Args[0].Type->getPointeeType(),
           U.Args.size() > 1 ? &Deleter : nullptr);
   } else if (U.Args.size() == 1 &&
-             nameOf(classOf(U.Args[0].Type)) == "shared_ptr") {
+             isOfKind(L, U.Args[0], ClassKind::SharedPointer)) {
     U.takeWords(2);
     Reg Control = L.load(U.word(1));
     if (!U.Args[0].Expiring)
       L.branch(Control, [&] { L.increase(Control, L.integer(1)); });
   } else {
     L.emit(Op::Fill, {U.This, L.unknown(), L.integer(2 * Word)});
-    if (nameOf(classOf(U.Args[0].Type)) == "unique_ptr")
+    if (isOfKind(L, U.Args[0], ClassKind::UniquePointer))
       U.takeWords(1);
   }
 }
@@ -119,7 +123,7 @@ bool modelTransfer(const Use &U) {
 } // namespace
 
 Reg objectOf(HostLowering &L, const Operand &Holder) {
-  if (isSmartPointer(Holder.Type) ||
+  if (isSmartPointer(L, Holder) ||
       nameOf(classOf(Holder.Type)) == "reference_wrapper")
     return L.load(Holder.Holder);
   return L.valueOf(Holder);
@@ -128,13 +132,11 @@ Reg objectOf(HostLowering &L, const Operand &Holder) {
 Modelled modelUniquePointer(const Use &U) {
   HostLowering &L = U.L;
   QualType DeleterType = typeArgument(U.Self, 1);
-  if (DeleterType.isNull())
-    return std::nullopt;
   if (U.is("construct")) {
     if (U.takesOwnKind())
       return U.takeWords(L.size(U.Self) / Word);
     L.store(U.This, U.Args.empty() ? L.integer(0) : U.value(0));
-    if (U.Args.size() == 2)
+    if (U.Args.size() == 2 && !DeleterType.isNull())
       L.construct(U.word(1), DeleterType, U.Args[1]);
     return Done;
   }
@@ -145,6 +147,8 @@ Modelled modelUniquePointer(const Use &U) {
   L.store(U.This, U.Args.empty() ? L.integer(0) : U.value(0));
   if (!U.is("release"))
     L.branch(Old, [&] {
+      if (DeleterType.isNull())
+        return dispose(L, Old, pointeeOf(L, U.Self), nullptr);
       Operand Deleter{U.word(1), DeleterType.getNonReferenceType(), true};
       dispose(L, Old, pointeeOf(L, U.Self), &Deleter);
     });
@@ -168,6 +172,21 @@ Modelled modelSharedPointer(const Use &U) {
   return Done;
 }
 
+Modelled modelThreadPointer(const Use &U) {
+  HostLowering &L = U.L;
+  if (U.is("construct", "destroy"))
+    return Done;
+  if (!U.is("get", "*", "->", "reset", "release"))
+    return std::nullopt;
+  Reg Slot = L.emit(Op::Slot, {threadState(L), U.This});
+  Reg Old = L.load(Slot);
+  if (U.is("reset", "release"))
+    L.store(Slot, U.Args.empty() ? L.integer(0) : U.value(0));
+  if (U.is("reset"))
+    L.branch(Old, [&] { dispose(L, Old, pointeeOf(L, U.Self), nullptr); });
+  return Old;
+}
+
 Modelled modelMemoryFunction(const Use &U) {
   HostLowering &L = U.L;
   if ((U.Args.size() == 1 && U.is("move", "forward", "addressof", "__addressof",
@@ -177,7 +196,7 @@ Modelled modelMemoryFunction(const Use &U) {
   if (U.is("make_unique", "make_shared"))
     return modelMake(U);
   if (U.is("==", "!=") && U.Args.size() == 2 &&
-      (isSmartPointer(U.Args[0].Type) || isSmartPointer(U.Args[1].Type)))
+      (isSmartPointer(L, U.Args[0]) || isSmartPointer(L, U.Args[1])))
     return L.binary(U.is("==") ? BinaryOp::Equal : BinaryOp::NotEqual,
                     objectOf(L, U.Args[0]), objectOf(L, U.Args[1]));
   if (U.is("malloc", "calloc", "aligned_alloc", "alloca")) {

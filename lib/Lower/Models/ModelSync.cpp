@@ -99,55 +99,15 @@ Reg arrive(HostLowering &L, Reg Barrier, bool Wait) {
   return Last;
 }
 
-/// A lock that may be refused, as by try_lock, is taken to be granted.
-void lock(const Use &U, Reg Mutex, bool Shared) {
-  auto Emit = [&] { U.L.emit(Op::Lock, Mutex, 0, 0, Shared ? SharedLock : 0); };
-  if (U.Name.contains("try") || U.Name.contains("timed"))
-    U.L.approximate(Approximation::TryLock, Emit);
-  else
-    Emit();
-}
-
-Modelled modelLockFunction(const Use &U) {
-  StringRef Name = U.Name;
-  bool Posix = Name.consume_front("pthread_mutex_") ||
-               Name.consume_front("pthread_spin_") ||
-               Name.consume_front("pthread_rwlock_") ||
-               Name.consume_front("mtx_");
-  if ((Posix && Name == "unlock") ||
-      U.is("omp_unset_lock", "omp_unset_nest_lock", "LeaveCriticalSection",
-           "ReleaseSRWLockExclusive", "ReleaseSRWLockShared"))
-    U.L.emit(Op::Unlock, U.value(0));
-  else if ((Posix && Name.ends_with("lock")) ||
-           U.is("omp_set_lock", "omp_set_nest_lock", "EnterCriticalSection",
-                "AcquireSRWLockExclusive", "AcquireSRWLockShared"))
-    lock(U, U.value(0),
-         /*Shared=*/Name.ends_with("rdlock") || Name.ends_with("Shared"));
-  else if (!Posix && !U.is("omp_init_lock", "omp_destroy_lock",
-                           "InitializeCriticalSection"))
-    return std::nullopt;
-  return U.L.integer(0);
-}
-
 } // namespace
-
-Modelled modelMutex(const Use &U) {
-  if (U.Name.starts_with("unlock"))
-    U.L.emit(Op::Unlock, U.This);
-  else if (U.Name.contains_insensitive("lock"))
-    lock(U, U.This, /*Shared=*/U.Name.contains("shared"));
-  else if (U.is("native_handle"))
-    return U.This;
-  return U.L.integer(1);
-}
 
 Modelled modelGuard(const Use &U) {
   HostLowering &L = U.L;
-  bool Tracks = U.Class == "unique_lock" || U.Class == "shared_lock";
+  bool Tracks = U.Kind != ClassKind::LockGuard;
   QualType MutexType = typeArgument(U.Self, 0);
   auto Operate = [&](int64_t Index, bool Acquire) {
     operate(L, L.load(U.word(Index)), MutexType, Acquire,
-            U.Class == "shared_lock");
+            U.Kind == ClassKind::SharedLock);
     if (Tracks)
       L.store(U.word(1), L.integer(Acquire), 1);
   };
@@ -157,10 +117,7 @@ Modelled modelGuard(const Use &U) {
     });
   };
   // A std::scoped_lock holds a word for each of its mutexes.
-  int64_t Mutexes =
-      U.Class == "scoped_lock" && outerNamespace(classOf(U.Self)) == "std"
-          ? L.size(U.Self) / Word
-          : 1;
+  int64_t Mutexes = !Tracks && MutexType.isNull() ? L.size(U.Self) / Word : 1;
 
   if (U.is("construct")) {
     if (U.takesOwnKind())
@@ -188,8 +145,10 @@ Modelled modelGuard(const Use &U) {
     return L.load(U.word(1), 1);
   } else if (U.is("mutex")) {
     return L.load(U.This);
-  } else if (U.Name.contains("lock")) {
+  } else if (U.is("lock")) {
     Operate(0, true);
+  } else if (U.is("try_lock", "try_lock_for", "try_lock_until", "timed_lock")) {
+    L.approximate(Approximation::TryLock, [&] { Operate(0, true); });
   } else {
     return std::nullopt;
   }
@@ -200,9 +159,9 @@ Modelled modelCondition(const Use &U) {
   HostLowering &L = U.L;
   if (U.is("construct"))
     L.zero(U.This, CounterSize);
-  else if (U.Name.starts_with("notify"))
+  else if (U.is("notify_one", "notify_all"))
     notify(L, U.This);
-  if (!U.Name.contains("wait") || U.Args.empty())
+  if (!U.is("wait", "wait_for", "wait_until", "timed_wait") || U.Args.empty())
     return Done;
 
   auto Operate = [&](bool Acquire) {
@@ -228,12 +187,13 @@ Modelled modelCounter(const Use &U) {
     L.store(U.This, Amount, CounterSize);
   else if (U.is("release"))
     L.increase(U.This, Amount, CounterSize, Atomic);
-  else if (U.Name.contains("acquire"))
+  else if (U.is("acquire", "try_acquire", "try_acquire_for",
+                "try_acquire_until"))
     takeOne(L, U.This);
   else if (U.is("count_down", "arrive_and_wait", "count_down_and_wait"))
     L.increase(U.This, L.binary(BinaryOp::Sub, L.integer(0), Amount),
                CounterSize, Atomic);
-  if (U.Name.ends_with("wait"))
+  if (U.is("wait", "try_wait", "arrive_and_wait", "count_down_and_wait"))
     L.await([&] { return L.isZero(count(L, U.This)); });
   return L.integer(1);
 }
@@ -250,9 +210,9 @@ Modelled modelBarrier(const Use &U) {
     }
     return Done;
   }
-  if (U.Name.ends_with("wait") && U.Args.empty())
+  if (U.is("wait", "arrive_and_wait", "count_down_and_wait") && U.Args.empty())
     return arrive(L, U.This, /*Wait=*/true);
-  if (U.Name.starts_with("arrive"))
+  if (U.is("arrive", "arrive_and_drop"))
     return arrive(L, U.This, /*Wait=*/false);
   return U.is("destroy") ? Done : std::nullopt;
 }
@@ -260,8 +220,8 @@ Modelled modelBarrier(const Use &U) {
 Modelled modelAtomic(const Use &U) {
   HostLowering &L = U.L;
   QualType T = typeArgument(U.Self, 0);
-  if (!T.isNull() && (isAggregate(T) || (T->isPointerType() &&
-                                         U.Name.contains_insensitive("fetch"))))
+  if (!T.isNull() && (isAggregate(T) ||
+                      (T->isPointerType() && U.is("fetch_add", "fetch_sub"))))
     return std::nullopt;
   int64_t Size = T.isNull() ? 1 : L.size(T);
   auto Load = [&] { return L.load(U.This, Size, Atomic); };
@@ -290,7 +250,7 @@ Modelled modelAtomic(const Use &U) {
     Store(U.is("exchange") ? U.value(0) : L.integer(1));
     return Old;
   }
-  if (U.Name.starts_with("compare_exchange")) {
+  if (U.is("compare_exchange_weak", "compare_exchange_strong")) {
     Reg Equal = L.binary(BinaryOp::Equal, Old, U.value(0));
     L.branch(
         Equal, [&] { Store(U.value(1)); },
@@ -307,13 +267,14 @@ Modelled modelAtomic(const Use &U) {
   else
     New = L.emit(Op::Pure, {Old, Amount});
   Store(New);
-  return U.Name.starts_with("fetch") || (Step && !U.Args.empty()) ? Old : New;
+  return U.is("fetch_add", "fetch_sub", "fetch_and", "fetch_or", "fetch_xor") ||
+                 (Step && !U.Args.empty())
+             ? Old
+             : New;
 }
 
 Modelled modelSyncFunction(const Use &U) {
   HostLowering &L = U.L;
-  if (Modelled Result = modelLockFunction(U))
-    return Result;
   if (U.is("lock") && U.Args.size() > 1) {
     for (const Operand &Mutex : U.Args)
       operate(L, Mutex.Holder, Mutex.Type, /*Acquire=*/true, /*Shared=*/false);

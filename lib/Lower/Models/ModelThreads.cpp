@@ -19,12 +19,6 @@ SmallVector<Operand, 4> keepAll(HostLowering &L, Operands Args) {
   return Kept;
 }
 
-Reg spawn(HostLowering &L, Operands Args, uint8_t Flags = 0) {
-  SmallVector<Operand, 4> Kept = keepAll(L, Args);
-  Reg Body = L.closure([&] { L.invoke(Kept[0], Operands(Kept).drop_front()); });
-  return L.emit(Op::Spawn, Body, 0, 0, Flags);
-}
-
 Reg newState(HostLowering &L) {
   Reg State = L.emit(Op::Heap);
   L.zero(State, Outcome);
@@ -78,19 +72,17 @@ Modelled modelParallelAlgorithm(const Use &U, bool OneCallEach) {
 
 bool hasParallelPolicy(const Use &U) {
   return !U.Args.empty() &&
-         nameOf(classOf(U.Args[0].Type)).starts_with("parallel_");
-}
-
-/// Where a C function takes the routine. Its argument comes next.
-std::optional<size_t> routinePosition(const Use &U) {
-  if (U.is("pthread_create", "CreateThread", "_beginthreadex"))
-    return 2;
-  if (U.is("thrd_create"))
-    return 1;
-  return std::nullopt;
+         llvm::is_contained({"parallel_policy", "parallel_unsequenced_policy"},
+                            nameOf(classOf(U.Args[0].Type)));
 }
 
 } // namespace
+
+Reg spawn(HostLowering &L, Operands Args, uint8_t Flags) {
+  SmallVector<Operand, 4> Kept = keepAll(L, Args);
+  Reg Body = L.closure([&] { L.invoke(Kept[0], Operands(Kept).drop_front()); });
+  return L.emit(Op::Spawn, Body, 0, 0, Flags);
+}
 
 Modelled modelThread(const Use &U) {
   HostLowering &L = U.L;
@@ -118,7 +110,7 @@ Modelled modelThread(const Use &U) {
   } else if (U.is("joinable")) {
     return L.notZero(L.load(U.This));
   } else if (U.is("destroy")) {
-    if (U.Class == "jthread")
+    if (U.Kind == ClassKind::JoiningThread)
       Join();
   } else if (U.is("request_stop", "interrupt", "native_handle", "get_id")) {
     return L.load(U.This);
@@ -126,14 +118,6 @@ Modelled modelThread(const Use &U) {
     return std::nullopt;
   }
   return Done;
-}
-
-Modelled modelThreadGroup(const Use &U) {
-  if (U.is("create_thread", "run", "run_and_wait") && U.Args.size() == 1)
-    spawn(U.L, U.Args, U.is("create_thread") ? 0 : Pooled);
-  if (U.is("join_all", "wait", "run_and_wait"))
-    U.L.emit(Op::Join, NoReg);
-  return U.L.unknown();
 }
 
 Modelled modelFuture(const Use &U) {
@@ -193,7 +177,8 @@ Modelled modelPromise(const Use &U) {
       L.store(U.word(1), eraseCallable(L, U.Args[0], Signature));
   } else if (U.is("get_future")) {
     L.store(U.Into, L.load(U.This));
-  } else if (U.Name.starts_with("set_")) {
+  } else if (U.is("set_value", "set_exception", "set_value_at_thread_exit",
+                  "set_exception_at_thread_exit")) {
     fulfil(L, L.load(U.This),
            U.is("set_value") && !U.Args.empty() ? U.Args.data() : nullptr);
   } else if (U.is("()")) {
@@ -212,30 +197,13 @@ Modelled modelPromise(const Use &U) {
 
 Modelled modelThreadFunction(const Use &U) {
   HostLowering &L = U.L;
-  if (std::optional<size_t> Position = routinePosition(U)) {
-    Reg Routine = U.value(*Position);
-    Reg Argument = U.value(*Position + 1);
-    Reg Handle = L.emit(Op::Spawn, L.closure([&] {
-      L.emit(Op::Call, {Routine, NoReg, Argument});
-    }));
-    if (U.is("CreateThread", "_beginthreadex"))
-      return Handle;
-    L.store(U.value(0), Handle);
-    return L.integer(0);
-  }
-  if (U.is("pthread_join", "thrd_join")) {
-    L.emit(Op::Join, U.value(0));
-    return L.integer(0);
-  }
   if (U.is("async") && !U.Args.empty())
     return modelAsync(U);
-  if (U.Name.starts_with("parallel_") || hasParallelPolicy(U))
+  if (U.is("parallel_for", "parallel_for_each", "parallel_do",
+           "parallel_reduce", "parallel_deterministic_reduce", "parallel_scan",
+           "parallel_sort", "parallel_invoke", "parallel_pipeline") ||
+      hasParallelPolicy(U))
     return modelParallelAlgorithm(U, U.is("parallel_invoke"));
-  if (U.is("yield", "sleep_for", "sleep_until", "sleep", "usleep", "nanosleep",
-           "sched_yield", "Sleep")) {
-    L.emit(Op::Yield);
-    return L.integer(0);
-  }
   if (U.is("omp_get_thread_num"))
     return L.emit(Op::TeamIndex);
   if (U.is("omp_get_num_threads"))

@@ -2,56 +2,78 @@
 
 #include "Lower/Models/Models.h"
 
-#include "CudaModel/Api.h"
-#include "llvm/ADT/StringExtras.h"
-
 using namespace clang;
 
 namespace cudatidy::lowering {
 namespace {
 
-using Model = Modelled (*)(const Use &);
+using models::Action;
 
-bool isStandardLike(StringRef Namespace) {
-  return llvm::is_contained({"std", "__gnu_cxx", "boost", "tbb", "oneapi"},
-                            Namespace);
+Modelled modelClass(const Use &U) {
+  switch (U.Kind) {
+  case ClassKind::None:
+    return std::nullopt;
+  case ClassKind::Vector:
+  case ClassKind::Deque:
+  case ClassKind::List:
+  case ClassKind::Queue:
+  case ClassKind::Stack:
+    return modelSequence(U);
+  case ClassKind::Iterator:
+  case ClassKind::ReverseIterator:
+    return modelIterator(U);
+  case ClassKind::Map:
+  case ClassKind::Set:
+    return modelMap(U);
+  case ClassKind::MapIterator:
+    return modelMapIterator(U);
+  case ClassKind::String:
+    return modelString(U);
+  case ClassKind::UniquePointer:
+    return modelUniquePointer(U);
+  case ClassKind::SharedPointer:
+    return modelSharedPointer(U);
+  case ClassKind::ThreadPointer:
+    return modelThreadPointer(U);
+  case ClassKind::Function:
+    return modelFunctionObject(U);
+  case ClassKind::Binder:
+    return modelBinder(U);
+  case ClassKind::Thread:
+  case ClassKind::JoiningThread:
+    return modelThread(U);
+  case ClassKind::Future:
+    return modelFuture(U);
+  case ClassKind::Promise:
+    return modelPromise(U);
+  case ClassKind::LockGuard:
+  case ClassKind::UniqueLock:
+  case ClassKind::SharedLock:
+    return modelGuard(U);
+  case ClassKind::Condition:
+    return modelCondition(U);
+  case ClassKind::Counter:
+    return modelCounter(U);
+  case ClassKind::Barrier:
+    return modelBarrier(U);
+  case ClassKind::Atomic:
+    return modelAtomic(U);
+  }
+  llvm_unreachable("unknown kind of class");
 }
 
-Model modelOf(const CXXRecordDecl *Class) {
-  static const llvm::StringMap<Model> Models = [] {
-    const std::pair<Model, const char *> Table[] = {
-        {modelThread, "thread jthread"},
-        {modelThreadGroup, "thread_group task_group task_group_base"},
-        {modelFuture, "future shared_future __basic_future"},
-        {modelPromise, "promise packaged_task"},
-        {modelMutex,
-         "mutex recursive_mutex timed_mutex recursive_timed_mutex shared_mutex "
-         "shared_timed_mutex spin_mutex QMutex QBasicMutex QRecursiveMutex"},
-        {modelGuard,
-         "lock_guard scoped_lock unique_lock shared_lock unique_scoped_lock"},
-        {modelCondition, "condition_variable condition_variable_any"},
-        {modelCounter, "latch counting_semaphore"},
-        {modelBarrier, "barrier"},
-        {modelAtomic, "atomic __atomic_base atomic_flag"},
-        {modelSequence, "vector deque list queue stack"},
-        {modelMap, "map unordered_map"},
-        {modelIterator, "__normal_iterator _Deque_iterator _List_iterator "
-                        "_List_const_iterator"},
-        {modelUniquePointer, "unique_ptr"},
-        {modelSharedPointer, "shared_ptr __shared_ptr __shared_ptr_access"},
-        {modelFunctionObject, "function move_only_function"},
-        {modelBinder, "_Bind _Mem_fn _Mem_fn_base reference_wrapper"},
-    };
-    llvm::StringMap<Model> Map;
-    for (auto [Function, Names] : Table)
-      for (StringRef Name : llvm::split(Names, ' '))
-        Map[Name] = Function;
-    return Map;
-  }();
-  StringRef Name = nameOf(Class);
-  return isStandardLike(outerNamespace(Class)) || Name.starts_with("Q")
-             ? Models.lookup(Name)
-             : nullptr;
+/// The class of the object as the call writes it, which may inherit the method.
+const CXXRecordDecl *classCalledOn(const Invocation &Call) {
+  const Expr *Object = nullptr;
+  if (const auto *Member = dyn_cast_or_null<CXXMemberCallExpr>(Call.Written))
+    Object = Member->getImplicitObjectArgument();
+  else if (isa_and_nonnull<CXXOperatorCallExpr>(Call.Written) &&
+           Call.This != NoReg)
+    Object = Call.Written->getArg(0);
+  if (!Object)
+    return nullptr;
+  QualType T = Object->IgnoreParenImpCasts()->getType();
+  return classOf(T->isPointerType() ? T->getPointeeType() : T);
 }
 
 StringRef useName(const FunctionDecl *F) {
@@ -75,19 +97,14 @@ void swapBytes(HostLowering &L, Reg First, Reg Second, int64_t Size) {
   L.copy(Second, Spare, Size);
 }
 
-Modelled modelMethod(const Use &U, const CXXRecordDecl *Class) {
-  if (U.Class == "basic_string" && U.is("c_str"))
-    return U.L.emit(Op::String);
-  Model Found = modelOf(Class);
-  if (!Found)
-    return std::nullopt;
+Modelled modelMethod(const Use &U) {
   if (U.is("swap") && U.Args.size() == 1) {
     swapBytes(U.L, U.This, U.address(0), U.L.size(U.Self));
     return Done;
   }
-  if (Modelled Result = Found(U))
+  if (Modelled Result = modelClass(U))
     return Result;
-  if (U.is("=") && U.Args.size() == 1) {
+  if (U.is("=") && U.Args.size() == 1 && U.Kind != ClassKind::String) {
     U.L.assign(U.This, U.Self, U.Args[0]);
     return U.This;
   }
@@ -99,9 +116,10 @@ Modelled modelFunction(const Use &U) {
     swapBytes(U.L, U.address(0), U.address(1), U.L.size(U.Args[0].Type));
     return Done;
   }
-  for (Model Candidate :
-       {modelMemoryFunction, modelIteratorOperator, modelCallableFunction,
-        modelSyncFunction, modelThreadFunction, modelCudaFunction})
+  for (auto *Candidate :
+       {modelMemoryFunction, modelIteratorOperator, modelMapIteratorOperator,
+        modelStringFunction, modelCallableFunction, modelSyncFunction,
+        modelThreadFunction, modelCudaFunction})
     if (Modelled Result = Candidate(U))
       return Result;
   return std::nullopt;
@@ -117,6 +135,13 @@ Reg Use::address(size_t Index) const {
   return Index < Args.size() ? L.addressOf(Args[Index]) : L.unknown();
 }
 
+Operands Use::withoutAllocator() const {
+  return Args.drop_back(
+      !Args.empty() && !memberType(Self, "allocator_type").isNull() &&
+      L.Context.hasSameUnqualifiedType(Args.back().Type,
+                                       memberType(Self, "allocator_type")));
+}
+
 bool Use::takesOwnKind() const {
   return Args.size() == 1 && nameOf(classOf(Args[0].Type)) == Class;
 }
@@ -130,65 +155,63 @@ Reg Use::takeWords(int64_t Count) const {
 
 Modelled modelCall(HostLowering &L, const Invocation &Call) {
   const FunctionDecl *F = Call.Callee;
-  Use U{L,         useName(F),         "", {}, Call.This, Call.Args,
-        Call.Into, F->getReturnType(), F};
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(F)) {
-    if (Method->isStatic())
-      return std::nullopt;
+  const models::Model *M = L.Unit.Models.of(F, classCalledOn(Call));
+  if (!M)
+    return std::nullopt;
+  Use U{L,         useName(F),         "", {},      Call.This, Call.Args,
+        Call.Into, F->getReturnType(), F,  M->Class};
+  const auto *Method = dyn_cast<CXXMethodDecl>(F);
+  Modelled Result;
+  if (Method && Method->isImplicitObjectMemberFunction() &&
+      M->Class != ClassKind::None) {
     U.Class = nameOf(Method->getParent());
     U.Self = Method->getFunctionObjectParameterType().getUnqualifiedType();
-    return modelMethod(U, Method->getParent());
+    Result = modelMethod(U);
+  } else if (!Method && M->has(Action::Standard)) {
+    Result = modelFunction(U);
   }
-  // Off Windows, a project declares the Windows API itself.
-  StringRef Namespace = outerNamespace(F);
-  if (isStandardLike(Namespace) ||
-      (Namespace.empty() && (L.Unit.isSystem(F) || !F->isDefined())))
-    return modelFunction(U);
-  return std::nullopt;
+  if (Result || !hasCode(*M) || (Method && Method->isTrivial()))
+    return Result;
+  return lowerSteps(L, Call, *M);
 }
 
 bool modelConstruction(HostLowering &L, const CXXRecordDecl *Class, QualType T,
                        Reg Address, Operands Args) {
-  Model Found = modelOf(Class);
-  return Found && Found({L, "construct", nameOf(Class), T, Address, Args});
+  return modelClass({.L = L,
+                     .Name = "construct",
+                     .Class = nameOf(Class),
+                     .Self = T,
+                     .This = Address,
+                     .Args = Args,
+                     .Kind = L.Unit.Models.kindOf(T)})
+      .has_value();
 }
 
 void modelCallbacks(HostLowering &L, const Invocation &Call) {
-  if (isa<CXXMethodDecl>(Call.Callee) || followsSystemBody(Call.Callee))
+  const models::Model *M = L.Unit.Models.of(Call.Callee);
+  if (!M || isa<CXXMethodDecl>(Call.Callee))
     return;
-  StringRef Namespace = outerNamespace(Call.Callee);
-  if (Namespace == "thrust")
+  if (M->has(Action::LaunchesFunctors))
     launchThrustFunctors(L, Call);
-  else if (Namespace == "std")
+  if (M->has(Action::CallsBack))
     for (const Operand &Argument : Call.Args)
       if (const CXXRecordDecl *Class = classOf(Argument.Type);
           Class && Class->isLambda() && !L.Unit.isSystem(Class))
         L.branch(L.unknown(), [&] { invokeWithUnknowns(L, Argument); });
 }
 
-bool followsSystemBody(const FunctionDecl *F) {
-  StringRef Namespace = outerNamespace(F);
-  if (Namespace.empty())
-    return !api::isCudaFunction(nameOf(F)) &&
-           !api::isLibraryFunction(nameOf(F)) && F->getBuiltinID() == 0;
-  if (Namespace != "std")
-    return !isWellKnownLibrary(Namespace) && !Namespace.starts_with("__") &&
-           !llvm::is_contained({"cuda", "nvcuda", "nv", "cooperative_groups"},
-                               Namespace);
-  if (const auto *Method = dyn_cast<CXXMethodDecl>(F)) {
-    StringRef Class = nameOf(Method->getParent());
-    return Class.starts_with("_Optional") ||
-           llvm::is_contained({"optional", "_Storage", "pair", "tuple",
-                               "_Tuple_impl", "_Head_base", "array",
-                               "__array_traits", "initializer_list", "span",
-                               "__extent_storage"},
-                              Class);
-  }
-  return llvm::is_contained({"get", "__get_helper", "make_pair", "make_tuple",
-                             "tie", "min", "max", "exchange", "__exchange",
-                             "begin", "end", "size", "data", "for_each",
-                             "_Construct"},
-                            nameOf(F));
+bool hasSteps(HostLowering &L, const FunctionDecl *F) {
+  const models::Model *M = L.Unit.Models.of(F);
+  return M && hasCode(*M);
+}
+
+bool hasCleanup(HostLowering &L, QualType T) {
+  return !T.isNull() && T.isDestructedType() &&
+         L.Unit.Models.kindOf(T) != ClassKind::String;
+}
+
+Reg threadState(HostLowering &L) {
+  return L.emit(Op::GlobalRef, {}, 0, L.Unit.threadState());
 }
 
 } // namespace cudatidy::lowering

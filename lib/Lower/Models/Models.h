@@ -3,7 +3,8 @@
 // The real std::vector or std::thread is too intricate to follow, and an editor
 // does not parse its bodies. A model emits a few instructions in its place. It
 // lays out the object as it likes, within the real one's size. A library
-// function with no model is called as an unknown one.
+// function with no model is called as an unknown one. The files in lib/Models
+// say which class gets which model, and give the steps of all simpler ones.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +15,8 @@
 
 namespace cudatidy::lowering {
 
+using models::ClassKind;
+
 /// The call's result, or nothing if it has no model.
 std::optional<Reg> modelCall(HostLowering &L, const Invocation &Call);
 bool modelConstruction(HostLowering &L, const clang::CXXRecordDecl *Class,
@@ -23,13 +26,18 @@ std::optional<Operand> modelInvocation(HostLowering &L, const Operand &Callable,
                                        Operands Args, Reg Into);
 /// Runs the callables that an algorithm with no model was given.
 void modelCallbacks(HostLowering &L, const Invocation &Call);
-/// Whether a system function is simple or unknown enough to be lowered.
-bool followsSystemBody(const clang::FunctionDecl *F);
+/// Whether a model file gives the instructions of a function.
+bool hasSteps(HostLowering &L, const clang::FunctionDecl *F);
+/// Whether destroying a T runs any instructions.
+bool hasCleanup(HostLowering &L, clang::QualType T);
 
 /// The object that a pointer, smart pointer or reference stands for.
 Reg objectOf(HostLowering &L, const Operand &Holder);
 /// The address of the number that omp_set_num_threads sets.
 Reg defaultTeamSize(HostLowering &L);
+/// The address of this thread's current stream on each device. It also serves
+/// as the table of the thread's own pointers.
+Reg threadState(HostLowering &L);
 
 /// One use of a modelled function or method.
 struct Use {
@@ -45,6 +53,7 @@ struct Use {
   Reg Into = NoReg;
   clang::QualType Returns;
   const clang::FunctionDecl *Callee = nullptr;
+  ClassKind Kind = ClassKind::None;
 
   template <class... Names> bool is(Names... Candidates) const {
     return ((Name == Candidates) || ...);
@@ -52,6 +61,7 @@ struct Use {
   /// The argument's value or address; unknown if there is no such argument.
   Reg value(size_t Index) const;
   Reg address(size_t Index) const;
+  Operands withoutAllocator() const;
   /// Word number Index of the object.
   Reg word(int64_t Index) const { return L.member(This, Index * Word); }
   /// Whether the only argument is of the object's own class template.
@@ -63,15 +73,18 @@ struct Use {
 using Modelled = std::optional<Reg>;
 inline constexpr Modelled Done = NoReg;
 
+// ModelSteps.cpp
+Reg lowerSteps(HostLowering &L, const Invocation &Call, const models::Model &M);
+
 // ModelThreads.cpp
+/// Runs the first of Args on a thread, with copies of the rest.
+Reg spawn(HostLowering &L, Operands Args, uint8_t Flags = 0);
 Modelled modelThread(const Use &U);
-Modelled modelThreadGroup(const Use &U);
 Modelled modelFuture(const Use &U);
 Modelled modelPromise(const Use &U);
 Modelled modelThreadFunction(const Use &U);
 
 // ModelSync.cpp
-Modelled modelMutex(const Use &U);
 Modelled modelGuard(const Use &U);
 Modelled modelCondition(const Use &U);
 Modelled modelCounter(const Use &U);
@@ -79,15 +92,24 @@ Modelled modelBarrier(const Use &U);
 Modelled modelAtomic(const Use &U);
 Modelled modelSyncFunction(const Use &U);
 
-// ModelContainers.cpp
+// ModelSequences.cpp
 Modelled modelSequence(const Use &U);
-Modelled modelMap(const Use &U);
 Modelled modelIterator(const Use &U);
 Modelled modelIteratorOperator(const Use &U);
+
+// ModelMaps.cpp
+Modelled modelMap(const Use &U);
+Modelled modelMapIterator(const Use &U);
+Modelled modelMapIteratorOperator(const Use &U);
+
+// ModelStrings.cpp
+Modelled modelString(const Use &U);
+Modelled modelStringFunction(const Use &U);
 
 // ModelPointers.cpp
 Modelled modelUniquePointer(const Use &U);
 Modelled modelSharedPointer(const Use &U);
+Modelled modelThreadPointer(const Use &U);
 Modelled modelMemoryFunction(const Use &U);
 
 // ModelCallables.cpp
