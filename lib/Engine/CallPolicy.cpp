@@ -169,7 +169,7 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   if (IsLibrary || (IsCuda && api::mayAllocate(R.Name)))
     Out.gap(Site.At, CallsCuda, nullptr, Why);
   if (Foreign || Run.Config.UnseenCodeIsForeign || R.Facts.OnlyReports) {
-    assume(effectsSuggestedBy(R.Name), Site.At, nullptr, Why);
+    assume(effectsOfModel(R.Facts.Model), Site.At, nullptr, Why);
   } else {
     Statics.forgetExternal(Why);
     Out.gap(Site.At, CallsCuda, nullptr, Why);

@@ -125,7 +125,7 @@ void classifyUndefined(Program &P, const Definitions<Routine> &Functions,
         !isDefined(R) && R.Facts.LinkName != 0 && Functions.hasName(R);
     R.Foreign =
         R.Facts.System ||
-        (Missing && (WholeBuild || isWellKnown(R.Name) || isInstalled(R)));
+        (Missing && (WholeBuild || R.Facts.Model != 0 || isInstalled(R)));
     P.IsClosed &=
         R.Foreign || !Missing || R.Name.empty() || !R.Overriders.empty();
     P.LoadsCode |= looksUpCode(R.Name);
