@@ -13,6 +13,9 @@ namespace cudatidy {
 llvm::Expected<bool> readSwitch(llvm::StringRef Name,
                                 std::optional<llvm::StringRef> Value);
 
+/// Names model files. Lowering reads them, so it is none of AnalysisOptions.
+inline constexpr llvm::StringLiteral ModelsOption = "Models";
+
 /// Reads ContextModel, ConcurrentEntryPoints, Library, Confidence and Effort.
 /// Lookup gives an option's value by its name, if it is set.
 llvm::Expected<AnalysisOptions> readCheckOptions(

@@ -19,7 +19,7 @@ add_library(CudaTidyDriver STATIC
   Workers.cpp)
 # By its file, because the target would bring in all of Clang's static libraries.
 target_link_libraries(CudaTidyDriver
-  PUBLIC CudaTidyNvcc CudaTidyAnalysis
+  PUBLIC CudaTidyNvcc CudaTidyAnalysis CudaTidyModels
   PRIVATE CudaTidyLower $<TARGET_FILE:clangTidy> clang-cpp LLVM)
 set_property(SOURCE Parse.cpp PROPERTY COMPILE_DEFINITIONS
   "CUDA_TIDY_LLVM_BIN_DIR=\"${LLVM_TOOLS_BINARY_DIR}\""

@@ -45,8 +45,9 @@ constexpr unsigned StandardPaysFrom = 5, LibrariesPayFrom = 6;
 class Collector {
 public:
   Collector(ArrayRef<nvcc::ClangCommand> Commands,
-            const CollectOptions &Options)
-      : Commands(Commands), Options(Options), Results(Commands.size()) {}
+            ArrayRef<models::ModelSet> Models, const CollectOptions &Options)
+      : Commands(Commands), Models(Models), Options(Options),
+        Results(Commands.size()) {}
 
   std::vector<Outcome> run() {
     std::vector<size_t> Missing;
@@ -64,22 +65,23 @@ public:
   }
 
 private:
-  std::string cacheKey(const nvcc::ClangCommand &Command) const {
-    return (Options.Shortcuts ? "quick" : "plain") + keyOf(Command);
+  std::string cacheKey(const nvcc::ClangCommand &Command,
+                       const models::ModelSet &With = {}) const {
+    return (Options.Shortcuts ? "quick" : "plain") + With.digest() +
+           keyOf(Command);
   }
 
-  std::optional<Outcome> find(const nvcc::ClangCommand &Command) const {
-    return Options.Store ? Options.Store->find(cacheKey(Command))
-                         : std::nullopt;
+  std::optional<Outcome> find(const std::string &Key) const {
+    return Options.Store ? Options.Store->find(Key) : std::nullopt;
   }
 
   /// Decodes what a worker sent, and stores it unless the worker failed.
-  Outcome receive(const nvcc::ClangCommand &Command,
+  Outcome receive(const nvcc::ClangCommand &Command, const std::string &Key,
                   Expected<std::string> Sent) const {
     std::optional<Outcome> Received;
     if (Sent && (Received = Outcome::decode(*Sent))) {
       if (Options.Store && !Received->Product.empty())
-        Options.Store->store(cacheKey(Command), *Sent);
+        Options.Store->store(Key, *Sent);
       return std::move(*Received);
     }
     Outcome Failed;
@@ -101,14 +103,14 @@ private:
       for (Tier Size : {Tier::Runtime, Tier::Standard, Tier::Libraries}) {
         Prelude &P = Entry->second[Size];
         P.Command = preludeCommand(Command, Size);
-        if (P.Command && (P.Built = find(*P.Command)))
+        if (P.Command && (P.Built = find(cacheKey(*P.Command))))
           P.Digest = P.Built->digest();
       }
     return Entry->second;
   }
 
   bool reuse(size_t I) {
-    std::optional<Outcome> Found = find(Commands[I]);
+    std::optional<Outcome> Found = find(cacheKey(Commands[I], Models[I]));
     if (!Found ||
         (Found->Prelude && none_of(GroupOf[I]->Preludes, [&](const Prelude &P) {
            return P.Digest == Found->Prelude;
@@ -151,7 +153,9 @@ private:
         "parser", Wanted.size(), Options.Limits,
         [&](size_t N) { return buildPrelude(*Wanted[N]->Command).encode(); },
         [&](size_t N, Expected<std::string> Sent) {
-          Wanted[N]->Built = receive(*Wanted[N]->Command, std::move(Sent));
+          Wanted[N]->Built =
+              receive(*Wanted[N]->Command, cacheKey(*Wanted[N]->Command),
+                      std::move(Sent));
         });
   }
 
@@ -167,12 +171,14 @@ private:
           bool Defer = Most != Tier::Libraries && Libraries.Command &&
                        (Libraries.Built || G.Waiting >= LibrariesPayFrom);
           return parseFile(Commands[Waiting[N]],
-                           {Options.Shortcuts, G.best(Most), Defer})
+                           {Options.Shortcuts, G.best(Most), Defer,
+                            Models[Waiting[N]]})
               .encode();
         },
         [&](size_t N, Expected<std::string> Sent) {
           size_t I = Waiting[N];
-          keep(I, receive(Commands[I], std::move(Sent)));
+          keep(I, receive(Commands[I], cacheKey(Commands[I], Models[I]),
+                          std::move(Sent)));
           for (const Prelude &P : GroupOf[I]->Preludes)
             if (P.Built && !P.Built->Errors.empty())
               Results[I].Detours.push_back(
@@ -187,6 +193,7 @@ private:
   }
 
   ArrayRef<nvcc::ClangCommand> Commands;
+  ArrayRef<models::ModelSet> Models;
   const CollectOptions &Options;
   std::vector<Outcome> Results;
   std::map<std::string, Group> Groups;
@@ -198,8 +205,10 @@ private:
 } // namespace
 
 std::vector<Outcome> collect(ArrayRef<nvcc::ClangCommand> Commands,
+                             ArrayRef<models::ModelSet> Models,
                              const CollectOptions &Options) {
-  return Collector(Commands, Options).run();
+  assert(Commands.size() == Models.size());
+  return Collector(Commands, Models, Options).run();
 }
 
 std::string keyOf(const nvcc::ClangCommand &Command) {

@@ -5,6 +5,7 @@
 
 #include "Driver/Cache.h"
 #include "Driver/Workers.h"
+#include "Models/ModelSet.h"
 #include "Nvcc/Translate.h"
 
 namespace cudatidy::driver {
@@ -19,8 +20,10 @@ struct CollectOptions {
 };
 
 /// Gives each command's outcome, from the cache or by parsing in parallel. A
-/// crash or a broken limit is an outcome with one error and no product.
+/// crash or a broken limit is an outcome with one error and no product. Models
+/// has an entry for each command.
 std::vector<Outcome> collect(llvm::ArrayRef<nvcc::ClangCommand> Commands,
+                             llvm::ArrayRef<models::ModelSet> Models,
                              const CollectOptions &Options);
 
 /// Commands with the same key have the same outcome on the same files.

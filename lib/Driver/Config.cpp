@@ -60,8 +60,9 @@ public:
 };
 
 Expected<Settings> settle(const ClangTidyOptions &Options,
-                          const Overrides &Given) {
+                          const Overrides &Given, StringRef File) {
   Settings S;
+  std::set<StringRef> Listed;
   GlobList Checks(Options.Checks.value_or(""));
   GlobList Errors(Options.WarningsAsErrors.value_or(""));
   for (Rule R : AllRules) {
@@ -86,7 +87,14 @@ Expected<Settings> settle(const ClangTidyOptions &Options,
     };
     if (Error E = readCheckOptions(Lookup).moveInto(S.Rules[R]))
       return E;
+    if (StringRef Paths = Lookup(ModelsOption).value_or("");
+        Listed.insert(Paths).second)
+      if (Error E = S.Models.addListed(Paths, File))
+        return E;
   }
+  for (StringRef Path : Given.Models)
+    if (Error E = S.Models.addFile(Path))
+      return E;
 
   std::string Shown = Options.HeaderFilterRegex.value_or("");
   std::string Hidden = Options.ExcludeHeaderFilterRegex.value_or("");
@@ -142,7 +150,7 @@ Expected<const Settings &> Config::settingsFor(StringRef File) {
   ClangTidyOptions Options = Provider->getOptions(File);
   if (!ParseError.empty())
     return createStringError(ParseError);
-  Expected<Settings> S = settle(Options, Given);
+  Expected<Settings> S = settle(Options, Given, File);
   if (!S)
     return S.takeError();
   return ByFolder.emplace(Folder, std::move(*S)).first->second;

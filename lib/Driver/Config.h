@@ -4,6 +4,7 @@
 #define CUDATIDY_DRIVER_CONFIG_H
 
 #include "Analysis/Analysis.h"
+#include "Models/ModelSet.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/Regex.h"
 #include <map>
@@ -26,6 +27,8 @@ struct Overrides {
   std::optional<bool> SystemHeaders;
   /// Check options by name, such as ContextModel.
   std::map<std::string, std::string> CheckOptions;
+  /// Model files, which come after those of the check option.
+  std::vector<std::string> Models;
 };
 
 /// The configuration of one source file.
@@ -33,6 +36,8 @@ struct Settings {
   /// The rules that are on, each with its options.
   std::map<Rule, AnalysisOptions> Rules;
   std::set<Rule> Errors;
+  /// One lowering serves all rules, so these are the models of any of them.
+  models::ModelSet Models;
   llvm::Regex HeaderFilter, ExcludeHeaderFilter;
   bool SystemHeaders = false;
   std::vector<std::string> ExtraArgsBefore, ExtraArgs;

@@ -191,7 +191,8 @@ public:
     return std::make_unique<Consumer>(CI, A, [&] {
       if (A.shouldRetry() || A.Result.WantsLibraries)
         return;
-      facts::Unit Unit = lower(CI.getASTContext(), CI.getPreprocessor());
+      facts::Unit Unit =
+          lower(CI.getASTContext(), CI.getPreprocessor(), A.Models);
       // Clang counts harmless errors, and no missing header.
       Unit.HasErrors = A.Result.ErrorCount > 0;
       A.Result.Product = facts::serialize(Unit);

@@ -4,6 +4,7 @@
 #define CUDATIDY_DRIVER_PARSE_H
 
 #include "Driver/Outcome.h"
+#include "Models/ModelSet.h"
 #include "Nvcc/Translate.h"
 
 namespace cudatidy::driver {
@@ -15,6 +16,7 @@ struct ParseOptions {
   const Outcome *Prelude = nullptr;
   /// Break off with Outcome::WantsLibraries rather than parse one of them.
   bool DeferLibraries = false;
+  models::ModelSet Models;
 };
 
 /// Parses a file and lowers it to facts. If the shortcuts give errors, the file

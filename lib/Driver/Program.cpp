@@ -80,16 +80,19 @@ std::vector<EncodedUnit> parseFiles(MutableArrayRef<SourceFile> Files,
                                     const CollectOptions &Options) {
   // Several targets may compile a file in the same way.
   std::vector<nvcc::ClangCommand> Distinct;
+  std::vector<models::ModelSet> Models;
   std::map<std::string, size_t> ByKey;
   std::vector<std::vector<size_t>> Indices(Files.size());
   for (auto [File, Own] : zip(Files, Indices))
     for (const nvcc::ClangCommand &Command : File.Commands) {
       auto [It, IsNew] = ByKey.emplace(keyOf(Command), Distinct.size());
-      if (IsNew)
+      if (IsNew) {
         Distinct.push_back(Command);
+        Models.push_back(File.Config->Models);
+      }
       Own.push_back(It->second);
     }
-  std::vector<Outcome> Outcomes = collect(Distinct, Options);
+  std::vector<Outcome> Outcomes = collect(Distinct, Models, Options);
 
   StringSet<> Included;
   for (auto [Command, O] : zip(Distinct, Outcomes)) {

@@ -59,7 +59,8 @@ namespace {
 class RuleCheck : public ClangTidyCheck {
 public:
   RuleCheck(Rule Kind, StringRef Name, ClangTidyContext *Context)
-      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context) {
+      : ClangTidyCheck(Name, Context), Kind(Kind), Tidy(*Context),
+        ModelFiles(Options.getLocalOrGlobal(ModelsOption).value_or("")) {
     // Only OptionsView's strings can be used: GCC and Clang mangle the names of
     // its templates differently, so a plugin that calls one may not load.
     if (llvm::Error Err =
@@ -79,11 +80,14 @@ public:
     });
     Options.store(Map, ShowUndecidedOption,
                   StringRef(ShowUndecided ? "true" : "false"));
+    Options.store(Map, ModelsOption, StringRef(ModelFiles));
   }
 
   void registerPPCallbacks(const SourceManager &, Preprocessor *PP,
                            Preprocessor *) override {
     Unit = UnitAnalysis::get(*PP);
+    if (llvm::Error Err = Unit->addModels(ModelFiles))
+      BadOption = toString(std::move(Err));
   }
 
   void registerMatchers(ast_matchers::MatchFinder *Finder) override {
@@ -174,6 +178,7 @@ private:
 
   const Rule Kind;
   ClangTidyContext &Tidy;
+  const std::string ModelFiles;
   bool ShowUndecided = false;
   AnalysisOptions Settings;
   std::string BadOption;

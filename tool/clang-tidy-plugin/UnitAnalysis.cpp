@@ -2,6 +2,7 @@
 
 #include "UnitAnalysis.h"
 #include "Lower/Lower.h"
+#include "clang/Lex/Preprocessor.h"
 
 namespace cudatidy {
 
@@ -15,13 +16,24 @@ std::shared_ptr<UnitAnalysis> UnitAnalysis::get(clang::Preprocessor &PP) {
   return Shared;
 }
 
+llvm::Error UnitAnalysis::addModels(llvm::StringRef Paths) {
+  if (!Listed.insert(Paths.str()).second)
+    return llvm::Error::success();
+  const clang::SourceManager &SM = PP.getSourceManager();
+  llvm::SmallString<256> Source;
+  if (auto File = SM.getFileEntryRefForID(SM.getMainFileID()))
+    Source = File->getName();
+  SM.getFileManager().makeAbsolutePath(Source);
+  return Models.addListed(Paths, Source);
+}
+
 const AnalysisResult &UnitAnalysis::result(clang::ASTContext &Context,
                                            const AnalysisOptions &Options) {
   for (const auto &[Used, Result] : Results)
     if (Used == Options)
       return Result;
   if (!Facts)
-    Facts = lower(Context, PP);
+    Facts = lower(Context, PP, Models);
   return Results.emplace_back(Options, analyse(*Facts, Options)).second;
 }
 

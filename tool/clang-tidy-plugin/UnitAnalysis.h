@@ -4,6 +4,7 @@
 #define CUDATIDY_PLUGIN_UNITANALYSIS_H
 
 #include "Analysis/Analysis.h"
+#include "Models/ModelSet.h"
 #include <list>
 #include <memory>
 #include <optional>
@@ -25,6 +26,10 @@ public:
 
   explicit UnitAnalysis(clang::Preprocessor &PP) : PP(PP) {}
 
+  /// Adds the files of a check's option Models, unless another check has. All
+  /// checks do so before any asks for a result.
+  llvm::Error addModels(llvm::StringRef Paths);
+
   const AnalysisResult &result(clang::ASTContext &Context,
                                const AnalysisOptions &Options);
 
@@ -36,6 +41,8 @@ public:
 
 private:
   clang::Preprocessor &PP;
+  models::ModelSet Models;
+  std::set<std::string> Listed;
   std::optional<facts::Unit> Facts;
   std::list<std::pair<AnalysisOptions, AnalysisResult>> Results;
   std::set<std::string> Said;

@@ -79,6 +79,10 @@ Flag Library(Rules, "library", "",
              "The same for every externally visible function");
 Text Confidence(Rules, "confidence", "certain|likely",
                 "With likely, also report what only unseen code could excuse");
+cl::list<std::string>
+    ModelFiles("model", cl::value_desc("file"),
+               cl::desc("Read what a library's functions do from this file"),
+               cl::cat(Rules));
 Flag ListChecks(Rules, "list-checks", "", "List the rules that are on");
 Text Explain(Rules, "explain", "rule", "Print a rule's documentation");
 
@@ -192,6 +196,7 @@ Expected<driver::Overrides> readOverrides() {
     O.CheckOptions["Confidence"] = Confidence;
   if (Effort.given())
     O.CheckOptions["Effort"] = Effort;
+  O.Models = ModelFiles;
   return O;
 }
 
