@@ -118,14 +118,21 @@ public:
 
   /// Makes Count elements, each from Args.
   void fill(Reg To, Reg Count, Operands Args) const {
-    if (Args.empty() ? !isAggregate(Element) || Element.isTrivialType(L.Context)
-                     : Element->isArithmeticType())
-      L.emit(Op::Fill, {To, Args.empty() ? L.integer(0) : L.valueOf(Args[0]),
-                        bytes(Count)});
-    else
+    auto Each = [&] {
       L.repeat(Count, [&](Reg Index) {
         L.construct(L.element(To, Index, Size), Element, Args);
       });
+    };
+    if (isAggregate(Element) &&
+        !(Args.empty() && Element.isTrivialType(L.Context)))
+      return Each();
+    Reg Value = Args.empty() ? L.integer(0) : L.valueOf(Args[0]);
+    auto All = [&] { L.emit(Op::Fill, {To, Value, bytes(Count)}); };
+    // A fill keeps no value but 0, which matters only for pointers.
+    if (Element->isPointerType() && !Args.empty())
+      L.branch(L.isZero(Value), All, Each, facts::OnlyIfCertain);
+    else
+      All();
   }
   void copy(Reg To, const Range &From) const {
     if (Element.isTriviallyCopyableType(L.Context) &&
