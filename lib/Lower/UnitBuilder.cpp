@@ -207,8 +207,10 @@ FunctionId UnitBuilder::undeclared(StringRef Name, uint8_t Traits) {
   auto [It, New] =
       Undeclared.try_emplace({Spelling, Traits}, Facts.Functions.size());
   if (New) {
-    Facts.Functions.push_back(
-        {.Name = Spelling, .Model = Traits, .System = true});
+    Facts.Functions.push_back({.Name = Spelling,
+                               .WritableParams = ~uint64_t(0),
+                               .Model = Traits,
+                               .System = true});
     FunctionDecls.push_back(nullptr);
   }
   return It->second;

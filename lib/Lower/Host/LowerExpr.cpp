@@ -1,6 +1,7 @@
 //===- LowerExpr.cpp - Expressions that give a scalar or an address -------===//
 
 #include "Lower/Host/HostLowering.h"
+#include "Lower/Models/Models.h"
 
 using namespace clang;
 using namespace cudatidy::facts;
@@ -219,7 +220,7 @@ Reg HostLowering::reference(const ValueDecl *D) {
     return integer(static_cast<int64_t>(
         Enumerator->getInitVal().extOrTrunc(64).getZExtValue()));
   if (const auto *F = dyn_cast<FunctionDecl>(D))
-    return emit(Op::FunctionRef, {}, 0, Unit.function(F));
+    return emit(Op::FunctionRef, {}, 0, pointeeFor(*this, F));
   if (const auto *Field = dyn_cast<FieldDecl>(D))
     return integer(offsetOf(Field));
   if (const auto *Binding = dyn_cast<BindingDecl>(D))

@@ -314,7 +314,40 @@ private:
   Terms Named;
 };
 
+uint8_t doubtInPlaceOf(Action Does) {
+  switch (Does) {
+  case Action::Lock:
+  case Action::LockShared:
+  case Action::TryLock:
+  case Action::TryLockShared:
+  case Action::Join:
+    return MayWaitForThreads;
+  case Action::Call:
+    return MayWaitForThreads | MayWaitForDevice | MaySelectDevice;
+  case Action::SetDevice:
+  case Action::RestoreDevice:
+    return MaySelectDevice;
+  case Action::EnablePeer:
+    return MayEnablePeer;
+  case Action::WaitDevice:
+  case Action::WaitStream:
+  case Action::Free:
+    return MayWaitForDevice;
+  default:
+    return traitOf(Does);
+  }
+}
+
 } // namespace
+
+FunctionId pointeeFor(HostLowering &L, const FunctionDecl *F) {
+  uint8_t Traits = 0;
+  if (hasSteps(L, F))
+    for (const Step &S : L.Unit.Models.of(F)->Steps)
+      Traits |= doubtInPlaceOf(S.Does);
+  return Traits == 0 ? L.Unit.function(F)
+                     : L.Unit.undeclared(qualifiedName(F), HasModel | Traits);
+}
 
 Reg lowerSteps(HostLowering &L, const Invocation &Call,
                const models::Model &M) {

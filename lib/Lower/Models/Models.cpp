@@ -166,7 +166,9 @@ Modelled modelCall(HostLowering &L, const Invocation &Call) {
       M->Class != ClassKind::None) {
     U.Class = nameOf(Method->getParent());
     U.Self = Method->getFunctionObjectParameterType().getUnqualifiedType();
-    Result = modelMethod(U);
+    // The row of a class also matches the methods of those nested in it.
+    if (L.Unit.Models.kindOf(U.Self) == U.Kind)
+      Result = modelMethod(U);
   } else if (!Method && M->has(Action::Standard)) {
     Result = modelFunction(U);
   }

@@ -74,6 +74,9 @@ using Modelled = std::optional<Reg>;
 inline constexpr Modelled Done = NoReg;
 
 // ModelSteps.cpp
+/// The function that a pointer to F leads to. Steps are lowered only where F is
+/// called by name, so here they become doubts.
+facts::FunctionId pointeeFor(HostLowering &L, const clang::FunctionDecl *F);
 Reg lowerSteps(HostLowering &L, const Invocation &Call, const models::Model &M);
 
 // ModelThreads.cpp
