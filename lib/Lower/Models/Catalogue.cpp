@@ -61,12 +61,10 @@ bool Catalogue::applies(const Model &M, const FunctionDecl *F) {
     return false;
   if (F->getBuiltinID() != 0 || isSystem(Definition ? Definition : F))
     return true;
-  if (M.has(Action::System) || (M.BuiltIn && M.has(Action::Library)))
+  if (M.has(Action::System))
     return false;
-  // What the project itself defines only shares a name with a library's.
-  return !M.BuiltIn || !Definition ||
-         !(Sources.isInMainFile(Definition->getLocation()) ||
-           scopeOf(F).empty());
+  // A project's own global function only shares its name with a library's.
+  return !M.BuiltIn || !Definition || !scopeOf(F).empty();
 }
 
 const Model *Catalogue::find(const FunctionDecl *F, StringRef Scope,
@@ -116,8 +114,11 @@ ClassKind Catalogue::kindOf(QualType T) {
 }
 
 bool Catalogue::followsBody(const FunctionDecl *F) {
+  // A built-in row that says no more than `nothing` hides no code of the file.
   if (const Model *M = of(F))
-    return M->has(Action::Follow);
+    return M->has(Action::Follow) ||
+           (M->BuiltIn && M->Class == ClassKind::None && !hasCode(*M) &&
+            Sources.isInMainFile(F->getLocation()));
   if (!isSystem(F) && F->getBuiltinID() == 0)
     return true;
   StringRef Namespace = outerNamespace(F);
