@@ -91,7 +91,17 @@ public:
     if (!Reader.Exact || !hasStandardComparison() || Reader.Parts.empty())
       Reader.Parts = {L.emit(Op::Pure, Reader.Parts)};
     Reader.Parts.insert(Reader.Parts.begin(), L.load(Address));
-    return L.emit(Op::Slot, Reader.Parts);
+    Reg Slot = L.emit(Op::Slot, Reader.Parts);
+    // A call that was not followed leaves no trace of an insertion but that the
+    // count is unknown.
+    auto ForgetUnlessCounted = [&] {
+      L.branch(
+          L.binary(BinaryOp::Less, L.integer(-1), count()), {},
+          [&] { L.emit(Op::Fill, {Slot, L.unknown(), L.unknown()}); },
+          OnlyIfCertain);
+    };
+    L.branch(L.isZero(L.load(Slot)), ForgetUnlessCounted, {}, OnlyIfCertain);
+    return Slot;
   }
 
   void fill(Reg Slot, const Operand &TheKey, Operands Args) const {
