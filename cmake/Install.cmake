@@ -50,6 +50,8 @@ endif()
 if(TARGET cuda-tidy-run)
   cuda_tidy_install_component(runtime cuda-tidy-run cuda-tidy-runtime CudaTidy-runtime)
   install(TARGETS cudatidy_rt DESTINATION lib COMPONENT runtime)
+  install(DIRECTORY "${root}/runtime-check/python/" DESTINATION lib/cuda-tidy-python
+    COMPONENT runtime PATTERN __pycache__ EXCLUDE)
   install(DIRECTORY "${root}/runtime-check/include/" DESTINATION include COMPONENT runtime)
 endif()
 

@@ -22,6 +22,9 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 # Listed apart because the tests build them again under ThreadSanitizer.
 set(core_sources
+  Core/AccessRules.cpp
+  Core/Backlog.cpp
+  Core/Branches.cpp
   Core/Checker.cpp
   Core/DeviceOrder.cpp
   Core/DiagnoseCalls.cpp
@@ -29,6 +32,7 @@ set(core_sources
   Core/Fault.cpp
   Core/History.cpp
   Core/HostOrder.cpp
+  Core/Instances.cpp
   Core/Memory.cpp)
 list(TRANSFORM core_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 
@@ -40,7 +44,12 @@ add_library(CudaTidyRuntimeCore STATIC
   Binary/Footprint.cpp
   Binary/HostBinary.cpp
   Binary/Sass.cpp
+  Binary/Switches.cpp
+  Binary/TensorMap.cpp
   Core/Trace.cpp
+  Measure/Planner.cpp
+  Measure/Ring.cpp
+  Session/Frames.cpp
   Session/Journal.cpp
   Session/Options.cpp
   Session/Suppressions.cpp
@@ -63,33 +72,68 @@ find_path(CUDA_TIDY_CUPTI_INCLUDE_DIR cupti.h REQUIRED
 execute_process(
   COMMAND "${CMAKE_COMMAND}" "-DINCLUDE_DIR=${CUDA_TIDY_CUPTI_INCLUDE_DIR}"
           "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/Signatures.new"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/Cupti/ListArguments.cmake"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/Adapter/ListArguments.cmake"
   COMMAND_ERROR_IS_FATAL ANY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Adapter/ListArguments.cmake)
 configure_file("${CMAKE_CURRENT_BINARY_DIR}/Signatures.new" system/Signatures.inc COPYONLY)
 
 add_library(CudaTidyCuptiHeaders INTERFACE)
 target_include_directories(CudaTidyCuptiHeaders SYSTEM INTERFACE
   ${CUDAToolkit_INCLUDE_DIRS} "${CUDA_TIDY_CUPTI_INCLUDE_DIR}")
 
+# The Sanitizer API takes patches only as machine code, for each family of GPUs.
+execute_process(COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" --list-gpu-code
+  OUTPUT_VARIABLE gpus COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "sm_([7-9]|1[0-9])[0-9]" gpus "${gpus}")
+list(TRANSFORM gpus REPLACE "sm_(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
+set(patches "${CMAKE_CURRENT_BINARY_DIR}/Patches.fatbin")
+add_custom_command(OUTPUT "${patches}"
+  COMMAND "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++17 --fatbin --compile-as-tools-patch
+          -Wno-deprecated-gpu-targets ${gpus} "${CMAKE_CURRENT_SOURCE_DIR}/Measure/Patches.cu"
+          -o "${patches}"
+  DEPENDS Measure/Patches.cu Measure/Log.h VERBATIM)
+set_source_files_properties(Adapter/Patches.cpp PROPERTIES
+  OBJECT_DEPENDS "${patches}" COMPILE_DEFINITIONS "CUDA_TIDY_PATCHES=\"${patches}\"")
+
+# The launcher finds the pytest plugin beside the library.
+file(GLOB_RECURSE plugin RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/python"
+  python/*.py python/*.txt python/METADATA)
+foreach(file IN LISTS plugin)
+  configure_file(python/${file} "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda-tidy-python/${file}" COPYONLY)
+endforeach()
+
 # It goes into other people's processes, so it needs only the C library and
-# libgcc_s, and exports only what Exports.map lists.
+# libgcc_s, and exports only its interposers and its C interface.
 add_library(cudatidy_rt SHARED
+  Adapter/ApiCall.cpp
+  Adapter/Attach.cpp
+  Adapter/Call.cpp
+  Adapter/Callbacks.cpp
+  Adapter/Copies.cpp
+  Adapter/CuptiSource.cpp
+  Adapter/DeviceCode.cpp
+  Adapter/Graphs.cpp
+  Adapter/Launches.cpp
+  Adapter/Patches.cpp
+  Adapter/Recorder.cpp
+  Adapter/SanitizerSource.cpp
+  Adapter/Symbols.cpp
+  Adapter/Translate.cpp
   Agent/Allocator.cpp
+  Agent/Exits.cpp
+  Agent/Interpose.cpp
   Agent/Objects.cpp
   Agent/OpenMP.cpp
   Agent/Process.cpp
   Agent/Pthreads.cpp
   Agent/PublicApi.cpp
+  Agent/Python.cpp
   Agent/Reporter.cpp
+  Agent/Sleeps.cpp
   Agent/Stacks.cpp
-  Cupti/Attach.cpp
-  Cupti/Call.cpp
-  Cupti/Copies.cpp
-  Cupti/DeviceCode.cpp
-  Cupti/Graphs.cpp
-  Cupti/Launches.cpp
-  Cupti/Symbols.cpp
-  Cupti/Translate.cpp)
+  Virtual/Calls.cpp
+  Virtual/Devices.cpp
+  Virtual/Emulate.cpp)
 target_include_directories(cudatidy_rt PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:include>")
@@ -99,6 +143,7 @@ target_link_libraries(cudatidy_rt PRIVATE
 target_compile_options(cudatidy_rt PRIVATE -fno-plt)
 target_link_options(cudatidy_rt
   PRIVATE -static-libstdc++ LINKER:-z,defs,-z,nodelete,-z,now,--gc-sections
+          LINKER:--exclude-libs,ALL
           "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Agent/Exports.map"
   INTERFACE LINKER:--no-as-needed)
 

@@ -1,6 +1,6 @@
 //===- Loops.cu - Loops that do little but call CUDA ----------------------===//
 //
-// usage: loops launch|upload|churn THREADS ROUNDS
+// usage: loops launch|upload|stream|lock|churn THREADS ROUNDS
 // Prints the seconds that the rounds took, a result, and the growth of resident
 // memory in KiB after the first tenth.
 //
@@ -20,6 +20,11 @@ __constant__ int Step;
 static __global__ void increment(int *Total) { *Total += 1; }
 static __global__ void addStep(int *Total) { *Total += Step; }
 
+static __global__ void addArrays(int *To, const int *From) {
+  const size_t I = blockIdx.x * blockDim.x + threadIdx.x;
+  To[I] += From[I];
+}
+
 static std::mutex StepMutex;
 
 static void launch(int *Total, cudaStream_t Stream, int) {
@@ -31,6 +36,27 @@ static void upload(int *Total, cudaStream_t, int Round) {
   const std::lock_guard Lock(StepMutex);
   cudaMemcpyToSymbol(Step, &Value, sizeof Value);
   addStep<<<1, 1>>>(Total);
+}
+
+/// A kernel that moves 768 MiB, and so is bound by memory.
+static void stream(int *Total, cudaStream_t Stream, int) {
+  constexpr size_t Count = size_t{1} << 26;
+  static int *const Arrays = [] {
+    int *Both = nullptr;
+    cudaMalloc(&Both, 2 * Count * sizeof(int));
+    cudaMemset(Both, 1, 2 * Count * sizeof(int));
+    return Both;
+  }();
+  addArrays<<<Count / 256, 256, 0, Stream>>>(Arrays, Arrays + Count);
+  increment<<<1, 1, 0, Stream>>>(Total);
+}
+
+/// After one launch, a thread only locks a mutex that no other thread uses.
+static void lock(int *Total, cudaStream_t Stream, int Round) {
+  thread_local std::mutex Own;
+  const std::lock_guard Lock(Own);
+  if (Round == 0)
+    increment<<<1, 1, 0, Stream>>>(Total);
 }
 
 /// Ten calls, and now and then a new thread with a new stream.
@@ -69,6 +95,8 @@ int main(int Count, char **Words) {
   const std::string Kind = Words[1];
   const auto Body = Kind == "launch"   ? launch
                     : Kind == "upload" ? upload
+                    : Kind == "stream" ? stream
+                    : Kind == "lock"   ? lock
                                        : churn;
   const int Threads = std::stoi(Words[2]);
   const int Rounds = std::stoi(Words[3]) / Threads;

@@ -57,9 +57,11 @@ def main() -> None:
             ("Tiny launches, 8 threads", [loops, "launch", 8], 100_000),
             ("Upload and launch", [loops, "upload", 1], 40_000),
             ("Upload and launch, 8 threads", [loops, "upload", 8], 40_000),
+            ("Own mutexes, 8 threads", [loops, "lock", 8], 80_000_000),
+            ("Large memory-bound kernel", [loops, "stream", 1], 500),
         ]
         if "torch" not in args.skip:
-            workloads.append(("PyTorch training step", [sys.executable, HERE / "train.py"], 1000))
+            workloads.append(("PyTorch training step", [sys.executable, HERE / "train.py"], 500))
 
         print("| Loop | Native | Empty subscriber | cuda-tidy-run | compute-sanitizer |")
         print("|---|---|---|---|---|")
@@ -68,7 +70,7 @@ def main() -> None:
             if "sanitizer" not in args.skip:
                 others.append(measure(["compute-sanitizer", *program], rounds // 10)[0])
             ratios = " | ".join(f"{time / native:.2f}×" for time in others)
-            print(f"| {name} | {native:.1f} µs | {ratios} |", flush=True)
+            print(f"| {name} | {native:.4g} µs | {ratios} |", flush=True)
         if "memory" not in args.skip:
             growth = measure([*checker, loops, "churn", 1], 1_000_000)[2]
             print(f"\nResident memory grew by {growth} KiB over ten million calls.")

@@ -72,15 +72,20 @@ function(cuda_tidy_check target)
 endfunction()
 
 # cuda_tidy_add_test(NAME <name> COMMAND <program> [<argument>...]
-#                    [OPTIONS <option>...] [WORKING_DIRECTORY <folder>])
+#                    [VIRTUAL_DEVICES <count>] [OPTIONS <option>...]
+#                    [WORKING_DIRECTORY <folder>])
 function(cuda_tidy_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "NAME;WORKING_DIRECTORY" "COMMAND;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "NAME;VIRTUAL_DEVICES;WORKING_DIRECTORY"
+    "COMMAND;OPTIONS")
   _cuda_tidy_require(cuda_tidy_add_test runtime CudaTidy::cuda-tidy-run)
   if(NOT DEFINED ARG_NAME OR NOT DEFINED ARG_COMMAND)
     message(FATAL_ERROR "cuda_tidy_add_test needs a NAME and a COMMAND.")
   endif()
   if(NOT DEFINED ARG_WORKING_DIRECTORY)
     set(ARG_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
+  if(DEFINED ARG_VIRTUAL_DEVICES)
+    list(APPEND ARG_OPTIONS "--virtual-devices=${ARG_VIRTUAL_DEVICES}")
   endif()
 
   list(GET ARG_COMMAND 0 program)

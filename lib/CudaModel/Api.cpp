@@ -21,6 +21,11 @@ constexpr std::pair<std::string_view, DriverAction> DriverTable[] = {
 #include "CudaModel/Functions.def"
 };
 
+constexpr std::pair<std::string_view, DeviceAction> DeviceTable[] = {
+#define DEVICE(Name, Does) {#Name, DeviceAction::Does},
+#include "CudaModel/Functions.def"
+};
+
 /// Whether Name is Prefix followed by a capitalised word.
 bool hasPrefix(std::string_view Name, std::string_view Prefix) {
   return Name.size() > Prefix.size() && Name.starts_with(Prefix) &&
@@ -41,6 +46,17 @@ std::pair<std::string_view, bool> dropSuffixes(std::string_view Name) {
   if (!Name.ends_with("_ptds") && !Name.ends_with("_ptsz"))
     return {Name, false};
   return {dropVersion(Name.substr(0, Name.rfind('_'))), true};
+}
+
+template <class Action, size_t Count>
+std::optional<Action>
+findIn(const std::pair<std::string_view, Action> (&Rows)[Count],
+       std::string_view Name) {
+  Name = dropSuffixes(Name).first;
+  for (const auto &[Known, Does] : Rows)
+    if (Known == Name)
+      return Does;
+  return std::nullopt;
 }
 
 } // namespace
@@ -66,11 +82,11 @@ Match lookup(std::string_view Name) {
 }
 
 std::optional<DriverAction> lookupDriverAction(std::string_view Name) {
-  Name = dropSuffixes(Name).first;
-  for (const auto &[Known, Does] : DriverTable)
-    if (Known == Name)
-      return Does;
-  return std::nullopt;
+  return findIn(DriverTable, Name);
+}
+
+std::optional<DeviceAction> lookupDeviceAction(std::string_view Name) {
+  return findIn(DeviceTable, Name);
 }
 
 bool isCudaFunction(std::string_view Name) {

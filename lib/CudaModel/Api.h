@@ -145,6 +145,9 @@ enum class DriverAction : uint8_t {
   Copy3D,
   Copy3DPeer,
   CopyBatch,
+  /// A blocking copy from a CUDA array to the host.
+  CopyFromArray,
+  CreateGreenStream,
   SetPoolAccess,
   GetLibraryGlobal,
   GetModuleGlobal,
@@ -166,8 +169,48 @@ enum class DriverAction : uint8_t {
   DestroyGraph,
 };
 
-/// Finds a DRIVER row, by a name as for lookup(), which never finds those.
+/// What a function has to do with the machine's devices, beyond taking one as
+/// an argument. The runtime checker's virtual devices emulate these.
+enum class DeviceAction : uint8_t {
+  /// The runtime calls this as it starts, just before it counts the devices.
+  GetLoadingMode,
+  Count,
+  GetHandle,
+  Select,
+  GetCurrent,
+  GetOfStream,
+  GetOfPointer,
+  GetOfPointerAmongOthers,
+  SetFlags,
+  Reset,
+  CreateContext,
+  DestroyContext,
+  RetainPrimary,
+  ReleasePrimary,
+  GetPrimaryState,
+  CanAccessPeer,
+  GetPeerAttribute,
+  EnablePeer,
+  DisablePeer,
+  /// A copy that is serialised with the work of both devices.
+  CopyPeer,
+  /// These name devices in a CUmemAllocationProp, in a CUmemPoolProps, or in a
+  /// list of CUmemAccessDesc.
+  CreateMemory,
+  GetGranularity,
+  CreatePool,
+  SetMemoryAccess,
+  SetPoolAccess,
+  TakeLastError,
+  PeekAtLastError,
+  /// Its result is no cudaError_t, and so never the last error.
+  ReturnsNoStatus,
+};
+
+// These find DRIVER and DEVICE rows, by names as for lookup(), which finds
+// neither.
 std::optional<DriverAction> lookupDriverAction(std::string_view Name);
+std::optional<DeviceAction> lookupDeviceAction(std::string_view Name);
 
 /// Whether the name is one of the CUDA runtime's or driver's, with a row or
 /// not.

@@ -10,6 +10,16 @@
 /// The return address of the function that uses it.
 #define CALLER cudatidy::rt::addressOf(__builtin_return_address(0))
 
+/// Declares the Hidden of a function, for NEXT.
+#define HIDE(Name)                                                             \
+  constinit static cudatidy::rt::Hidden Hidden_##Name{#Name};                  \
+  [[gnu::constructor]] static void find_##Name() { Hidden_##Name.get(); }
+
+/// The definition that this library hides.
+#define NEXT(Name) reinterpret_cast<decltype(&(Name))>(Hidden_##Name.get())
+
+#pragma GCC diagnostic ignored "-Wignored-attributes"
+
 namespace cudatidy::rt {
 
 /// Whether a call from this address is the program's own, and neither CUDA's
@@ -23,12 +33,39 @@ inline bool isUserCall(uint64_t Caller) {
   return classifyCaller(Caller);
 }
 
+void observeSlowly(EventKind Kind, uint64_t Object, uint32_t Flags);
+
 /// Emits an event on a host primitive, unless the call is not the program's.
-inline void observe(uint64_t Caller, EventKind Kind,
-                    const volatile void *Object = nullptr, uint32_t Flags = 0) {
-  if (isUserCall(Caller))
-    Scope().emit({Kind, addressOf(Object), 0, Flags});
+[[gnu::always_inline]] inline void
+observe(uint64_t Caller, EventKind Kind, const volatile void *Object = nullptr,
+        uint32_t Flags = 0) {
+  if (!isUserCall(Caller))
+    return;
+  if (Thread *T = FastThread;
+      T &&
+      (Kind == EventKind::Lock
+           ? T->lockAgain(addressOf(Object), Flags != 0)
+           : Kind == EventKind::Unlock && T->unlockAgain(addressOf(Object))))
+    return;
+  observeSlowly(Kind, addressOf(Object), Flags);
 }
+
+/// A function of the C library that this library hides. All are looked up as
+/// the library loads, since a later dlsym would clear the program's dlerror().
+struct Hidden {
+  const char *Name;
+  std::atomic<void *> Function = nullptr;
+
+  void *get() {
+    void *Known = Function.load(std::memory_order_relaxed);
+    return Known ? Known : find();
+  }
+  [[gnu::cold]] void *find();
+};
+
+/// Finds a function as the binary at Origin would without this library, even if
+/// that was loaded with RTLD_LOCAL. Null if it has no such dependency.
+void *findFromBinary(uint64_t Origin, const char *Name);
 
 } // namespace cudatidy::rt
 

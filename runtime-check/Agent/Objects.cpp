@@ -19,18 +19,17 @@ size_t readMemory(uint64_t Address, std::span<char> Into) {
                            0);
 }
 
-uint64_t hashBytes(std::string_view Bytes, uint64_t Seed) {
+uint64_t hashBytes(std::string_view Bytes) {
   if (Bytes.find_first_not_of('\0') == std::string_view::npos)
     return ZeroValue;
-  return (std::hash<std::string_view>()(Bytes) + Seed * 4) | 2U;
+  return std::hash<std::string_view>()(Bytes) | 2U;
 }
 
 uint64_t LiveStandIn::hash() const {
   // Launches pay for this, and a host loop that fills an array starts here.
   constexpr uint64_t WatchedBytes = 256;
   return hashBytes({pointerTo<char>(Bytes.Begin),
-                    std::min(Bytes.End - Bytes.Begin, WatchedBytes)},
-                   0);
+                    std::min(Bytes.End - Bytes.Begin, WatchedBytes)});
 }
 
 bool LiveStandIn::hasContents() const {
@@ -120,9 +119,10 @@ LoadedObject *Objects::lookUp(uint64_t Address) const {
 
 static bool isCudaLibrary(std::string_view Path) {
   constexpr std::string_view Prefixes[] = {
-      "libcuda.",    "libcudart",  "libcupti",     "libcublas",   "libcudnn",
-      "libcufft",    "libcufile",  "libcurand",    "libcusolver", "libcusparse",
-      "libcutensor", "libnvidia-", "libnvJitLink", "libnvrtc",    "libnpp"};
+      "libcuda.",     "libcudart",   "libcupti",    "libcublas",
+      "libcudnn",     "libcufft",    "libcufile",   "libcurand",
+      "libcusolver",  "libcusparse", "libcutensor", "libnvidia-",
+      "libnvJitLink", "libnvrtc",    "libnpp",      "libsanitizer-"};
   const std::string_view Name = Path.substr(Path.rfind('/') + 1);
   return std::ranges::any_of(Prefixes, [&](std::string_view Prefix) {
     return Name.starts_with(Prefix);

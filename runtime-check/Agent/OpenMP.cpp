@@ -36,7 +36,6 @@ public:
 
 private:
   void *find(uint64_t Origin);
-  void *findFrom(uint64_t Origin) const;
 
   const char *Name;
   uint64_t CachedOrigin = 0;
@@ -47,18 +46,6 @@ private:
 
 constinit static thread_local Team *CurrentTeam = nullptr;
 constinit static thread_local uint64_t LastOrigin = 0;
-
-void *Next::findFrom(uint64_t Origin) const {
-  Dl_info Binary;
-  if (dladdr(pointerTo<void>(Origin), &Binary) == 0)
-    return nullptr;
-  void *Handle = dlopen(Binary.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  if (!Handle)
-    return nullptr;
-  void *Function = dlsym(Handle, Name);
-  dlclose(Handle);
-  return Function == dlsym(RTLD_DEFAULT, Name) ? nullptr : Function;
-}
 
 void *Next::find(uint64_t Origin) {
   constexpr uint64_t Everyone = 1;
@@ -73,7 +60,7 @@ void *Next::find(uint64_t Origin) {
   for (const uint64_t Binary :
        {Origin, CurrentTeam ? reinterpret_cast<uint64_t>(CurrentTeam->Body) : 0,
         LastOrigin})
-    if ((Cached = findFrom(Binary))) {
+    if ((Cached = findFromBinary(Binary, Name))) {
       LastOrigin = Binary;
       return Cached;
     }
@@ -137,6 +124,15 @@ static void meetTeam(EventKind Kind) {
     Real.call<void>(CALLER);                                                   \
     meetTeam(Acquire);                                                         \
   }
+/// The same, in a region that may be cancelled.
+#define CANCELLABLE(Name)                                                      \
+  CUDA_TIDY_EXPORT bool Name() {                                               \
+    REAL(Name);                                                                \
+    meetTeam(Release);                                                         \
+    const bool Cancelled = Real.call<bool>(CALLER);                            \
+    meetTeam(Acquire);                                                         \
+    return Cancelled;                                                          \
+  }
 #define LOCK(Take, Give)                                                       \
   CUDA_TIDY_EXPORT void Take(void *Object) {                                   \
     REAL(Take);                                                                \
@@ -177,6 +173,9 @@ MEETING(GOMP_loop_end)
 MEETING(GOMP_sections_end)
 MEETING(GOMP_ordered_start)
 MEETING(GOMP_ordered_end)
+CANCELLABLE(GOMP_barrier_cancel)
+CANCELLABLE(GOMP_loop_end_cancel)
+CANCELLABLE(GOMP_sections_end_cancel)
 LOCK(GOMP_critical_name_start, GOMP_critical_name_end)
 LOCK(omp_set_lock, omp_unset_lock)
 LOCK(omp_set_nest_lock, omp_unset_nest_lock)

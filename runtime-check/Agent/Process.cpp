@@ -1,6 +1,7 @@
 //===- Process.cpp - The checker's state inside the program ---------------===//
 
 #include "Agent/Process.h"
+#include "Agent/Python.h"
 #include "Core/Trace.h"
 #include <dlfcn.h>
 #include <filesystem>
@@ -11,8 +12,8 @@ namespace cudatidy::rt {
 // The interposers can be called before any constructor has run.
 constinit static std::atomic<Process *> Current = nullptr;
 constinit static pthread_key_t ThreadKey = 0;
-[[gnu::tls_model("initial-exec")]] constinit static thread_local bool Inside =
-    false;
+constinit thread_local bool Inside = false;
+constinit thread_local Thread *FastThread = nullptr;
 [[gnu::tls_model(
     "initial-exec")]] constinit static thread_local ThreadState *State =
     nullptr;
@@ -28,6 +29,7 @@ static void endThread(void *Data) {
     S.emit({EventKind::Release, pthread_self()});
     S.emit({EventKind::ThreadEnd});
   }
+  FastThread = nullptr;
   delete std::exchange(State, nullptr);
 }
 
@@ -94,8 +96,6 @@ std::vector<Fault> Process::handleAndRecord(Thread &T, const Event &E) {
   return Core.handle(T, E);
 }
 
-bool Scope::enter() { return std::exchange(Inside, true); }
-bool Scope::active() { return Inside; }
 Scope::Scope() : P(Process::get()), T(threadState()) {}
 
 Scope::~Scope() {
@@ -110,6 +110,8 @@ SiteId Scope::site() {
 void Scope::emit(const Event &E) {
   if (!T.Core)
     T.Core.emplace(gettid() == getpid() ? 0 : ++P.ThreadCount);
+  // A trace needs every lock.
+  FastThread = P.Recording ? nullptr : &*T.Core;
   for (const Fault &F :
        P.Recording ? P.handleAndRecord(*T.Core, E) : P.Core.handle(*T.Core, E))
     if (const auto IsRemapped = P.IsRemapped.load();
@@ -121,6 +123,11 @@ void Scope::emit(const Event &E) {
     emit({EventKind::Publish});
 }
 
+void Scope::settle() {
+  if (const auto Settle = P.Settle.load())
+    Settle(*this);
+}
+
 /// The process is expected to use CUDA.
 constinit static bool Expected = true;
 
@@ -128,6 +135,7 @@ constinit static bool Expected = true;
 /// program's own exit handlers and destructors.
 static void concludeAtExit(int Status, void *) {
   Scope S;
+  S.settle();
   if (S.P.Out.hasLauncher() || (!Expected && !S.P.Out.has(Progress::Attached)))
     return;
   if (const int Verdict = S.P.Out.finish(Status); Verdict != Status) {
@@ -142,6 +150,7 @@ static void restartInChild() {
   const bool WasLinked = S.P.Out.has(Progress::Linked);
   Expected = false;
   Current = new Process;
+  FastThread = nullptr;
   *State = {};
   if (WasLinked)
     Current.load()->Out.reach(Progress::Linked);
@@ -149,6 +158,7 @@ static void restartInChild() {
 
 [[gnu::constructor]] static void start(int Count, char **Arguments) {
   Scope S;
+  findPython();
   on_exit(concludeAtExit, nullptr);
   pthread_atfork(nullptr, nullptr, restartInChild);
   if (S.P.Out.hasLauncher())

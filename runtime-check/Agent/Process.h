@@ -7,6 +7,7 @@
 #include "Agent/Stacks.h"
 #include <cerrno>
 #include <pthread.h>
+#include <unistd.h>
 
 namespace cudatidy::rt {
 
@@ -22,9 +23,19 @@ struct ThreadState {
   /// Buffers that each launch reuses.
   std::string Arguments;
   std::vector<Touch> Touches;
+  /// The Recorder's state of the thread's launch call.
+  std::shared_ptr<void> Launch;
   /// Only the destructors of thread-specific data can still run.
   bool Ended = false;
 };
+
+class Scope;
+
+/// Whether the calling thread is in a Scope.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local bool Inside;
+/// The calling thread, if its locks may skip the checker's shared state.
+[[gnu::tls_model(
+    "initial-exec")]] extern constinit thread_local Thread *FastThread;
 
 /// There is one, and it is never destroyed: programs call CUDA until the very
 /// end. The child of a fork gets a new one.
@@ -35,6 +46,7 @@ public:
   /// Starts to write events to a file.
   void record(std::string Path);
 
+  const pid_t Id = getpid();
   Checker Core;
   Objects Binaries;
   Stacks Sites;
@@ -43,6 +55,8 @@ public:
   std::atomic<bool> Blind = false;
   /// Tells whether CUDA has memory at a fault's stale address after all.
   std::atomic<bool (*)(const Fault &)> IsRemapped = nullptr;
+  /// Waits briefly for the launches that are being measured, and checks them.
+  std::atomic<void (*)(Scope &)> Settle = nullptr;
 
 private:
   friend class Scope;
@@ -74,17 +88,17 @@ public:
   Scope &operator=(const Scope &) = delete;
 
   /// Whether the thread is in one.
-  static bool active();
+  static bool active() { return Inside; }
 
   /// The calling stack, or IgnoredSite.
   SiteId site();
   void emit(const Event &E);
+  /// Makes the findings complete for all that has been issued.
+  void settle();
 
 private:
-  static bool enter();
-
   int SavedErrno = errno;
-  bool WasActive = enter();
+  bool WasActive = std::exchange(Inside, true);
 
 public:
   Process &P;

@@ -8,39 +8,18 @@
 
 #include "Agent/Interpose.h"
 #include <cstdarg>
-#include <dlfcn.h>
 #include <linux/futex.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
+#include <threads.h>
 #include <unistd.h>
 
 using namespace cudatidy::rt;
 using enum EventKind;
 
-[[gnu::cold]] static void *findNext(const char *Name) {
-  void *Function = nullptr;
-  // Without a version, old loaders return the obsolete condition variables.
-  if (std::string_view(Name).starts_with("pthread_cond_"))
-    Function = dlvsym(RTLD_NEXT, Name, "GLIBC_2.3.2");
-  if (!Function)
-    Function = dlsym(RTLD_NEXT, Name);
-  return Function;
-}
-
-#pragma GCC diagnostic ignored "-Wignored-attributes"
-
-/// The definition that this library hides.
-#define NEXT(Name)                                                             \
-  ([] {                                                                        \
-    constinit static std::atomic<void *> Cache = nullptr;                      \
-    if (!Cache.load(std::memory_order_relaxed))                                \
-      Cache = findNext(#Name);                                                 \
-    return reinterpret_cast<decltype(&(Name))>(                                \
-        Cache.load(std::memory_order_relaxed));                                \
-  }())
-
 /// Emits an event once a call has succeeded. The object is named X.
 #define AFTER(Name, Parameters, Arguments, Kind, Flags)                        \
+  HIDE(Name)                                                                   \
   CUDA_TIDY_EXPORT int Name Parameters {                                       \
     const int Status = NEXT(Name) Arguments;                                   \
     if (Status == 0 || Status == EOWNERDEAD)                                   \
@@ -48,9 +27,10 @@ using enum EventKind;
     return Status;                                                             \
   }
 
-#define BEFORE(Name, Type, Kind)                                               \
+#define BEFORE(Name, Type, ...)                                                \
+  HIDE(Name)                                                                   \
   CUDA_TIDY_EXPORT int Name(Type *X) {                                         \
-    observe(CALLER, Kind, X);                                                  \
+    observe(CALLER, __VA_ARGS__);                                              \
     return NEXT(Name)(X);                                                      \
   }
 
@@ -64,6 +44,7 @@ using enum EventKind;
         (X, Id, Until), Kind, Flags)
 
 #define WAIT(Name, Parameters, Arguments)                                      \
+  HIDE(Name)                                                                   \
   CUDA_TIDY_EXPORT int Name Parameters {                                       \
     observe(CALLER, Unlock, Mutex);                                            \
     const int Status = NEXT(Name) Arguments;                                   \
@@ -72,6 +53,7 @@ using enum EventKind;
   }
 
 #define JOIN(Name, Parameters, Arguments)                                      \
+  HIDE(Name)                                                                   \
   CUDA_TIDY_EXPORT int Name Parameters {                                       \
     const int Status = NEXT(Name) Arguments;                                   \
     if (Status == 0)                                                           \
@@ -86,13 +68,13 @@ TAKE(pthread_rwlock_, rdlock, pthread_rwlock_t, Lock, Flag::Shared)
 TAKE(sem_, wait, sem_t, Acquire, 0)
 AFTER(pthread_spin_lock, (pthread_spinlock_t *X), (X), Lock, 0)
 AFTER(pthread_spin_trylock, (pthread_spinlock_t *X), (X), Lock, 0)
-BEFORE(pthread_mutex_unlock, pthread_mutex_t, Unlock)
-BEFORE(pthread_rwlock_unlock, pthread_rwlock_t, Unlock)
-BEFORE(pthread_spin_unlock, pthread_spinlock_t, Unlock)
-BEFORE(pthread_mutex_destroy, pthread_mutex_t, Forget)
-BEFORE(pthread_cond_signal, pthread_cond_t, Notify)
-BEFORE(pthread_cond_broadcast, pthread_cond_t, Notify)
-BEFORE(sem_post, sem_t, Release)
+BEFORE(pthread_mutex_unlock, pthread_mutex_t, Unlock, X)
+BEFORE(pthread_rwlock_unlock, pthread_rwlock_t, Unlock, X)
+BEFORE(pthread_spin_unlock, pthread_spinlock_t, Unlock, X)
+BEFORE(pthread_mutex_destroy, pthread_mutex_t, Forget, X)
+BEFORE(pthread_cond_signal, pthread_cond_t, Notify, X)
+BEFORE(pthread_cond_broadcast, pthread_cond_t, Notify, X)
+BEFORE(sem_post, sem_t, Release, X, Flag::Shared)
 WAIT(pthread_cond_wait, (pthread_cond_t *X, pthread_mutex_t *Mutex), (X, Mutex))
 WAIT(pthread_cond_timedwait,
      (pthread_cond_t *X, pthread_mutex_t *Mutex, const timespec *Until),
@@ -105,8 +87,24 @@ JOIN(pthread_join, (pthread_t Id, void **Result), (Id, Result))
 JOIN(pthread_tryjoin_np, (pthread_t Id, void **Result), (Id, Result))
 JOIN(pthread_timedjoin_np, (pthread_t Id, void **Result, const timespec *Until),
      (Id, Result, Until))
+JOIN(pthread_clockjoin_np,
+     (pthread_t Id, void **Result, clockid_t Clock, const timespec *Until),
+     (Id, Result, Clock, Until))
+
+// C11's functions do not pass through the ones above. Their success is zero too.
+AFTER(mtx_lock, (mtx_t *X), (X), Lock, 0)
+AFTER(mtx_trylock, (mtx_t *X), (X), Lock, 0)
+AFTER(mtx_timedlock, (mtx_t *X, const timespec *Until), (X, Until), Lock, 0)
+BEFORE(mtx_unlock, mtx_t, Unlock, X)
+BEFORE(cnd_signal, cnd_t, Notify, X)
+BEFORE(cnd_broadcast, cnd_t, Notify, X)
+WAIT(cnd_wait, (cnd_t *X, mtx_t *Mutex), (X, Mutex))
+WAIT(cnd_timedwait, (cnd_t *X, mtx_t *Mutex, const timespec *Until),
+     (X, Mutex, Until))
+JOIN(thrd_join, (thrd_t Id, int *Result), (Id, Result))
 // clang-format on
 
+HIDE(pthread_barrier_wait)
 CUDA_TIDY_EXPORT int pthread_barrier_wait(pthread_barrier_t *Barrier) {
   observe(CALLER, Release, Barrier);
   const int Status = NEXT(pthread_barrier_wait)(Barrier);
@@ -115,15 +113,15 @@ CUDA_TIDY_EXPORT int pthread_barrier_wait(pthread_barrier_t *Barrier) {
 }
 
 namespace {
-struct Start {
-  void *(*Routine)(void *);
+template <class Result> struct Start {
+  Result (*Routine)(void *);
   void *Argument;
   SiteId Site;
 };
 } // namespace
 
-static void *startThread(void *Data) {
-  const Start Copy = *static_cast<Start *>(Data);
+template <class Result> static Result startThread(void *Data) {
+  const Start<Result> Copy = *static_cast<Start<Result> *>(Data);
   {
     Scope S;
     S.emit({.Kind = ThreadStart, .Site = Copy.Site});
@@ -131,43 +129,72 @@ static void *startThread(void *Data) {
     S.emit({Forget, addressOf(Data)});
     // An earlier thread may have had the same id.
     S.emit({Forget, pthread_self()});
-    delete static_cast<Start *>(Data);
+    delete static_cast<Start<Result> *>(Data);
   }
   return Copy.Routine(Copy.Argument);
 }
 
-CUDA_TIDY_EXPORT int pthread_create(pthread_t *Id,
-                                    const pthread_attr_t *Attributes,
-                                    void *(*Routine)(void *), void *Argument) {
-  const auto Create = NEXT(pthread_create);
-  if (!isUserCall(CALLER))
-    return Create(Id, Attributes, Routine, Argument);
-  Start *Data = nullptr;
+template <class Result, class Creator>
+static int createThread(uint64_t Caller, Result (*Routine)(void *),
+                        void *Argument, Creator Create) {
+  if (!isUserCall(Caller))
+    return Create(Routine, Argument);
+  Start<Result> *Data = nullptr;
   {
     Scope S;
-    Data = new Start{Routine, Argument, S.site()};
+    Data = new Start<Result>{Routine, Argument, S.site()};
     S.emit({Release, addressOf(Data)});
   }
-  const int Status = Create(Id, Attributes, startThread, Data);
+  const int Status = Create(startThread<Result>, Data);
   if (Status != 0)
     delete Data;
   return Status;
 }
 
-static thread_local void (*OnceRoutine)() = nullptr;
-
-CUDA_TIDY_EXPORT int pthread_once(pthread_once_t *Flag, void (*Routine)()) {
-  const auto Once = NEXT(pthread_once);
-  if (!isUserCall(CALLER))
-    return Once(Flag, Routine);
-  // A promise is fulfilled in here, and a ready future is read without a call.
-  OnceRoutine = Routine;
-  return Once(Flag, [] {
-    OnceRoutine();
-    Scope().emit({Publish});
+HIDE(pthread_create)
+CUDA_TIDY_EXPORT int pthread_create(pthread_t *Id,
+                                    const pthread_attr_t *Attributes,
+                                    void *(*Routine)(void *), void *Argument) {
+  return createThread(CALLER, Routine, Argument, [&](auto Run, void *Data) {
+    return NEXT(pthread_create)(Id, Attributes, Run, Data);
   });
 }
 
+HIDE(thrd_create)
+CUDA_TIDY_EXPORT int thrd_create(thrd_t *Id, thrd_start_t Routine,
+                                 void *Argument) {
+  return createThread(CALLER, Routine, Argument, [&](auto Run, void *Data) {
+    return NEXT(thrd_create)(Id, Run, Data);
+  });
+}
+
+static thread_local void (*OnceRoutine)() = nullptr;
+
+// A promise is fulfilled in here, and a ready future is read without a call.
+static void runOnceRoutine() {
+  OnceRoutine();
+  Scope().emit({Publish});
+}
+
+/// What to run once in the place of Routine.
+static auto observeOnce(uint64_t Caller, void (*Routine)()) {
+  if (!isUserCall(Caller))
+    return Routine;
+  OnceRoutine = Routine;
+  return runOnceRoutine;
+}
+
+HIDE(pthread_once)
+CUDA_TIDY_EXPORT int pthread_once(pthread_once_t *Flag, void (*Routine)()) {
+  return NEXT(pthread_once)(Flag, observeOnce(CALLER, Routine));
+}
+
+HIDE(call_once)
+CUDA_TIDY_EXPORT void call_once(once_flag *Flag, void (*Routine)()) {
+  NEXT(call_once)(Flag, observeOnce(CALLER, Routine));
+}
+
+HIDE(syscall)
 CUDA_TIDY_EXPORT long syscall(long Number, ...) {
   std::array<long, 6> Words;
   va_list List;
@@ -181,54 +208,4 @@ CUDA_TIDY_EXPORT long syscall(long Number, ...) {
     observe(CALLER, Publish);
   return NEXT(syscall)(Number, Words[0], Words[1], Words[2], Words[3], Words[4],
                        Words[5]);
-}
-
-/// Whether the caller of a sleep, or its caller, repeats it.
-static bool isInLoop(Scope &S, SiteId Site, uint64_t Caller, bool Resumes) {
-  const std::vector<uint64_t> Stack = S.P.Sites.addresses(Site);
-  auto Frame = std::ranges::find(Stack, Caller);
-  if (Frame == Stack.end() || Site == S.T.LastSleep)
-    return true;
-  unsigned Loops = 0;
-  for (int I = 0; I != 2 && Frame != Stack.end(); ++I, ++Frame) {
-    std::array<char, 64> Code;
-    Loops += countLoopsAround({Code.data(), readMemory(*Frame, Code)});
-  }
-  return Loops > (Resumes ? 1 : 0);
-}
-
-/// Runs a sleep. Resumes tells that a loop starts it again after a signal, as
-/// in std::this_thread::sleep_for.
-template <class Call>
-static auto observeSleep(uint64_t Caller, double Seconds, bool Resumes,
-                         Call RealSleep) {
-  constexpr double ShortestStagger = 0.01;
-  if (Seconds < ShortestStagger || !isUserCall(Caller))
-    return RealSleep();
-  const uint64_t Began = Scope().P.Core.now();
-  const auto Status = RealSleep();
-  Scope S;
-  const SiteId Site = S.site();
-  S.emit({.Kind = Sleep,
-          .Began = isInLoop(S, Site, Caller, Resumes) ? UINT64_MAX : Began});
-  S.T.LastSleep = Site;
-  return Status;
-}
-
-CUDA_TIDY_EXPORT int nanosleep(const timespec *Time, timespec *Left) {
-  const double Seconds = Time ? static_cast<double>(Time->tv_sec) +
-                                    static_cast<double>(Time->tv_nsec) * 1e-9
-                              : 0;
-  return observeSleep(CALLER, Seconds, Time == Left,
-                      [&] { return NEXT(nanosleep)(Time, Left); });
-}
-
-CUDA_TIDY_EXPORT int usleep(useconds_t Microseconds) {
-  return observeSleep(CALLER, Microseconds * 1e-6, false,
-                      [&] { return NEXT(usleep)(Microseconds); });
-}
-
-CUDA_TIDY_EXPORT unsigned sleep(unsigned Seconds) {
-  return observeSleep(CALLER, Seconds, false,
-                      [&] { return NEXT(sleep)(Seconds); });
 }

@@ -9,7 +9,8 @@
 using namespace cudatidy::rt;
 
 static void restartFindings(bool Withdraw) {
-  const Scope S;
+  Scope S;
+  S.settle();
   S.P.Out.restart(Withdraw);
   S.P.Core.allowRepeats();
 }
@@ -18,7 +19,11 @@ int cuda_tidy_is_checking() {
   return Scope().P.Out.has(Progress::Checking) ? 1 : 0;
 }
 
-size_t cuda_tidy_finding_count() { return Scope().P.Out.count(); }
+size_t cuda_tidy_finding_count() {
+  Scope S;
+  S.settle();
+  return S.P.Out.count();
+}
 
 const char *cuda_tidy_finding_text(size_t Index) {
   return Scope().P.Out.text(Index);

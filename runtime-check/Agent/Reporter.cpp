@@ -9,6 +9,8 @@ namespace cudatidy::rt {
 Reporter::Reporter() {
   if (const char *Path = std::getenv(JournalVariable))
     Journal = Path;
+  const char *Launchers = std::getenv(StderrVariable);
+  UsersStderr = hasLauncher() && Launchers ? Launchers : identifyStderr();
 }
 
 const Options *Reporter::configure() {
@@ -46,6 +48,16 @@ void Reporter::reach(Progress Step) {
   record(journalProgress(Step));
 }
 
+/// A program may close its standard error, or capture it as pytest does.
+void Reporter::show(const std::string &Text, const std::string &Colored) {
+  if (identifyStderr() == UsersStderr)
+    printToStderr(isatty(STDERR_FILENO) != 0 ? Colored : Text);
+  else if (hasLauncher())
+    record(journalText(Text));
+  else
+    Unshown += Text;
+}
+
 void Reporter::print(const std::string &Text, const std::string &Colored) {
   if (!Settings.LogFile.empty()) {
     const std::string Path = expandPath(Settings.LogFile);
@@ -56,7 +68,7 @@ void Reporter::print(const std::string &Text, const std::string &Colored) {
   }
   // Otherwise the report takes their place on standard error.
   if (Settings.Style == Format::Text || !Settings.Output.empty())
-    printToStderr(isatty(STDERR_FILENO) != 0 ? Colored : Text);
+    show(Text, Colored);
 }
 
 void Reporter::report(const Fault &F, const Triage::StackOf &Resolve) {
@@ -79,7 +91,11 @@ void Reporter::report(const Fault &F, const Triage::StackOf &Resolve) {
 
 void Reporter::problem(const std::string &Message) {
   const std::scoped_lock Lock(Guard);
-  printError(Result.Problems.emplace_back(Message));
+  if (std::ranges::count(Result.Problems, Message) != 0)
+    return;
+  Result.Problems.push_back(Message);
+  const std::string Line = std::string(ToolName) + ": error: " + Message + '\n';
+  show(Line, Line);
   record(journalProblem(Message));
 }
 
@@ -115,6 +131,7 @@ int Reporter::finish(int Status) {
   const std::scoped_lock Lock(Guard);
   configure();
   Result.Reached = Reached;
+  printToStderr(std::exchange(Unshown, {}));
   return conclude(Settings, Result, Status);
 }
 

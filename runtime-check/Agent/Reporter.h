@@ -38,9 +38,14 @@ public:
 
 private:
   void record(const std::string &Line);
+  void show(const std::string &Text, const std::string &Colored);
   void print(const std::string &Text, const std::string &Colored);
 
   std::string Journal;
+  /// The identifyStderr() of the file that the user reads.
+  std::string UsersStderr;
+  /// Without a launcher: the text that came while that file was replaced.
+  std::string Unshown;
   std::atomic<Progress> Reached = Progress::None;
   std::recursive_mutex Guard;
   bool Configured = false;

@@ -1,6 +1,7 @@
 //===- Stacks.cpp - Call stacks, cheaply ----------------------------------===//
 
 #include "Agent/Stacks.h"
+#include "Agent/Python.h"
 #include <algorithm>
 #include <array>
 #include <backtrace.h>
@@ -10,7 +11,8 @@
 
 namespace cudatidy::rt {
 
-/// About a dozen of these are CUPTI's, the driver's and the checker's.
+/// About a dozen of these are the callback library's, the driver's and the
+/// checker's.
 constexpr size_t MaxFrames = 36;
 constexpr size_t MaxStacks = size_t{1} << 18;
 constexpr size_t MaxMemoSize = size_t{1} << 16;
@@ -98,7 +100,7 @@ void Walk::unwind(uint64_t FirstAddress) {
   if (!W.recall())
     W.unwind(addressOf(__builtin_return_address(0)));
   const std::span Addresses(W.Addresses.data(), W.Count);
-  uint64_t Hash = 0;
+  uint64_t Hash = hashPythonStack();
   for (const uint64_t Address : Addresses)
     Hash = std::rotl(Hash, 7) + Address * 0x9E3779B97F4A7C15U;
   if (const auto Known = Memo.Sites.find(Hash); Known != Memo.Sites.end())
@@ -114,13 +116,20 @@ SiteId Stacks::intern(uint64_t Hash, std::span<const uint64_t> Addresses) {
     return Known->second;
   if (All.size() == MaxStacks)
     return UnknownSite;
-  All.emplace_back(Addresses.begin(), Addresses.end());
+  Stack &New = All.emplace_back(Stack{{Addresses.begin(), Addresses.end()}});
+  for (Frame &F : readPythonStack()) {
+    const auto [Entry, IsNew] = PythonFrameAt.try_emplace(
+        {F.Where.File, F.Where.Line, F.Where.Function}, PythonFrames.size());
+    if (IsNew)
+      PythonFrames.push_back(std::move(F));
+    New.Python.push_back(Entry->second);
+  }
   return Sites[Hash] = static_cast<SiteId>(All.size() - 1);
 }
 
 std::vector<uint64_t> Stacks::addresses(SiteId Site) {
   const std::scoped_lock Lock(Guard);
-  return All[Site];
+  return All[Site].Addresses;
 }
 
 static void ignoreError(void *, const char *, int) {}
@@ -155,6 +164,14 @@ std::vector<Frame> Stacks::symbolize(SiteId Site, Objects &Binaries) {
   Binaries.refresh();
   const LoadedObject *Self =
       Binaries.find(reinterpret_cast<uint64_t>(&ignoreError));
+  std::vector<Frame> Python;
+  {
+    const std::scoped_lock Lock(Guard);
+    for (const uint32_t Index : All[Site].Python)
+      Python.push_back(PythonFrames[Index]);
+  }
+  const LoadedObject *Interpreter =
+      Python.empty() ? nullptr : Binaries.find(pythonInterpreter());
   const std::scoped_lock Lock(SymbolizerGuard);
   std::vector<Frame> Frames;
   bool InCuda = true;
@@ -163,6 +180,8 @@ std::vector<Frame> Stacks::symbolize(SiteId Site, Objects &Binaries) {
     const LoadedObject *Object = Binaries.find(Call);
     if (!Object || Object == Self)
       continue;
+    if (Object == Interpreter)
+      break;
     // A symbolizer knows only the binaries that were loaded when it was made.
     if (Object->Generation > SymbolizerGeneration || !Symbolizer) {
       Symbolizer = backtrace_create_state(nullptr, 0, ignoreError, nullptr);
@@ -180,6 +199,7 @@ std::vector<Frame> Stacks::symbolize(SiteId Site, Objects &Binaries) {
   // Every thread starts in the C library.
   while (Frames.size() > 1 && Frames.back().Module.ends_with("/libc.so.6"))
     Frames.pop_back();
+  Frames.insert(Frames.end(), Python.begin(), Python.end());
   return Frames;
 }
 

@@ -43,6 +43,7 @@ public:
   /// The return addresses, innermost first.
   std::vector<uint64_t> addresses(SiteId Site);
   /// With inlined calls, and without the frames of the checker and the driver.
+  /// Python's frames take the place of its interpreter's.
   std::vector<Frame> symbolize(SiteId Site, Objects &Binaries);
 
 private:
@@ -50,7 +51,15 @@ private:
 
   std::mutex Guard;
   std::unordered_map<uint64_t, SiteId> Sites;
-  std::vector<std::vector<uint64_t>> All{IgnoredSite + 1};
+  struct Stack {
+    std::vector<uint64_t> Addresses;
+    /// Indices into PythonFrames, innermost first.
+    std::vector<uint32_t> Python;
+  };
+  std::vector<Stack> All{IgnoredSite + 1};
+  std::vector<Frame> PythonFrames;
+  std::map<std::tuple<std::string, unsigned, std::string>, uint32_t>
+      PythonFrameAt;
 
   std::mutex SymbolizerGuard;
   backtrace_state *Symbolizer = nullptr;

@@ -1,6 +1,7 @@
 //===- Cubin.cpp - The kernels and variables of a device module -----------===//
 
 #include "Binary/Cubin.h"
+#include "Binary/Instruction.h"
 #include <algorithm>
 
 namespace cudatidy::rt {
@@ -11,9 +12,8 @@ constexpr unsigned ManagedFlag = 0x04;
 constexpr unsigned CudaObjectType = 13;
 constexpr uint8_t SizedAttribute = 4;
 constexpr uint8_t ParameterBankAttribute = 0x0A;
-constexpr unsigned FirstReadableArchitecture = 70;
 
-static unsigned architecture(const Elf64_Ehdr &Header) {
+static unsigned architectureOf(const Elf64_Ehdr &Header) {
   return Header.e_flags >> (Header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xFF;
 }
 
@@ -31,7 +31,7 @@ static std::pair<uint32_t, uint32_t> findParameters(std::string_view Table) {
 }
 
 Cubin::Cubin(std::string Bytes) : Image(std::move(Bytes)), File(Image) {
-  Module.Architecture = architecture(File.header());
+  Module.Architecture = architectureOf(File.header());
   for (const Elf64_Shdr &S : File.sections()) {
     const std::string_view Name = File.name(S);
     if (S.sh_type == SHT_REL || S.sh_type == SHT_RELA)
@@ -68,11 +68,13 @@ void Cubin::readSymbols() {
         S.Name.starts_with('$') || S.Name.starts_with("__unnamed") ||
         S.Name.starts_with("__cudart") || S.Name.starts_with("__const_") ||
         S.Name.starts_with("_ZTV");
+    const bool ZeroFilled =
+        File.name(Home) == ".nv.global" ||
+        Initial.find_first_not_of('\0') == std::string_view::npos;
     Variables.push_back(
-        {S.Name, S.st_size,
-         File.name(Home) == ".nv.global" ||
-             Initial.find_first_not_of('\0') == std::string_view::npos,
-         !Generated && (S.st_other & ManagedFlag) == 0});
+        {S.Name, S.st_size, ZeroFilled,
+         !Generated && (S.st_other & ManagedFlag) == 0, IsConstant,
+         ZeroFilled ? ZeroValue : std::hash<std::string_view>()(Initial) | 2U});
     VariableOfSymbol[I] = Index;
     if (IsConstant)
       Module.Constants[S.st_value] = {Index, S.st_size};
@@ -118,10 +120,11 @@ SassFunction Cubin::relocate(size_t Section,
   return Linked;
 }
 
-std::optional<KernelCode> Cubin::read(std::string_view LinkerName) const {
+std::optional<KernelCode> Cubin::read(std::string_view LinkerName,
+                                      std::span<const Switch> Decided) const {
   const auto Kernel = Kernels.find(LinkerName);
   if (Kernel == Kernels.end() ||
-      Module.Architecture < FirstReadableArchitecture)
+      std::ranges::count(sass::TestedArchitectures, Module.Architecture) == 0)
     return std::nullopt;
   const auto Contents = [&](size_t Section, const Elf64_Shdr *Function::*Part) {
     const auto It = Attached.find(Section);
@@ -137,12 +140,19 @@ std::optional<KernelCode> Cubin::read(std::string_view LinkerName) const {
   Functions.front().Literals = Contents(Kernel->second, &Function::Literals);
   const auto [Base, Bytes] =
       findParameters(Contents(Kernel->second, &Function::Attributes));
-  KernelCode Code{Bytes, readKernel(Module, Functions, Base)};
+  KernelCode Code = readKernel(Module, Functions, Base, Decided);
+  Code.ParameterBytes = Bytes;
   std::erase_if(Code.Uses, [&](const KernelUse &Use) {
     return Use.From == KernelUse::Root::Variable
                ? !Variables[Use.Id].IsSymbol
                : Use.Id + sizeof(uint64_t) > Code.ParameterBytes;
   });
+  // Only a constant bank needs them: other accesses can be measured.
+  if (std::ranges::none_of(Code.Uses, [&](const KernelUse &Use) {
+        return Use.From == KernelUse::Root::Variable &&
+               Variables[Use.Id].IsConstant;
+      }))
+    Code.Switches.clear();
   return Code;
 }
 

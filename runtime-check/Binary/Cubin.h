@@ -16,12 +16,9 @@ struct DeviceVariable {
   bool ZeroFilled = false;
   /// Neither managed nor made up by the compiler.
   bool IsSymbol = false;
-};
-
-struct KernelCode {
-  uint32_t ParameterBytes = 0;
-  /// Variables are indices into Cubin::variables().
-  std::vector<KernelUse> Uses;
+  bool IsConstant = false;
+  /// A hash of its initial bytes, which is never zero.
+  uint64_t Initial = 0;
 };
 
 class Cubin {
@@ -37,8 +34,12 @@ public:
     return Kernels.contains(LinkerName);
   }
 
-  /// Nothing if there is no such kernel, or if it is older than sm_70.
-  std::optional<KernelCode> read(std::string_view LinkerName) const;
+  /// Such as 90 for sm_90.
+  unsigned architecture() const { return Module.Architecture; }
+  /// Nothing if there is no such kernel, or if its architecture is not one of
+  /// those tested. Code that the Decided switches turn off is left out.
+  std::optional<KernelCode> read(std::string_view LinkerName,
+                                 std::span<const Switch> Decided = {}) const;
 
   /// The size of the smallest access that any kernel makes to a variable, up to
   /// 4, or zero if none is known.

@@ -24,6 +24,7 @@ Roots Footprint::root(Root From, uint32_t Id) {
 
 void Footprint::access(const Value &Address, unsigned Width, Mode How) {
   Chased |= Address.Chase;
+  Polls |= How == Mode::Poll;
   const Roots Candidates = Address.Base & Pointers;
   if (Candidates.count() != 1 || Address.Chase.any()) {
     Escaped |= Candidates;
@@ -48,6 +49,13 @@ void Footprint::access(const Value &Address, unsigned Width, Mode How) {
   All.Width = std::min(All.Width, Width);
   All.Index |= Index;
   All.Loaded |= Loaded;
+}
+
+void Footprint::copyTensor(const Value &Address, Mode How) {
+  Value Offset = Address;
+  Offset.InParameters = false;
+  if (Address.InParameters && Offset.isConstant())
+    TensorMaps.emplace(Address.Addend, How);
 }
 
 static Mode combine(unsigned Modes, bool IsVariable) {
@@ -100,6 +108,8 @@ std::vector<KernelUse> Footprint::finish() const {
     if (Unknown[At])
       Uses.push_back({Names[At].first, Names[At].second, Mode::Unknown, 0, 0, 0,
                       /*Vague=*/true});
+  for (const auto &[Offset, How] : TensorMaps)
+    Uses.push_back({Root::TensorMap, Offset, How});
   return Uses;
 }
 

@@ -5,6 +5,7 @@
 
 #include "Binary/Sass.h"
 #include <bitset>
+#include <set>
 #include <tuple>
 
 namespace cudatidy::rt::sass {
@@ -28,9 +29,11 @@ struct Value {
   bool Foreign = false;
   /// It is the generic address of the place Addend in the constant bank.
   bool InConstants = false;
+  /// It is the generic address of the place Addend among the parameters.
+  bool InParameters = false;
 
   bool isConstant() const {
-    return !Varies && !Loaded && !Foreign && !InConstants &&
+    return !Varies && !Loaded && !Foreign && !InConstants && !InParameters &&
            (Base | Chase | Index).none();
   }
 };
@@ -44,7 +47,10 @@ public:
   void escape(const Value &V) { Escaped |= V.Base; }
   /// The pointers in V are stored where other kernels may get them.
   void publish(const Value &V) { Escaped |= V.Base & Variables; }
+  /// A tensor copy whose map is at Address.
+  void copyTensor(const Value &Address, Mode How);
   std::vector<KernelUse> finish() const;
+  bool polls() const { return Polls; }
 
 private:
   struct Accesses {
@@ -73,6 +79,8 @@ private:
   Roots Escaped;
   Roots Chased;
   std::map<Place, Accesses> Places;
+  std::set<std::pair<uint32_t, Mode>> TensorMaps;
+  bool Polls = false;
 };
 
 } // namespace cudatidy::rt::sass

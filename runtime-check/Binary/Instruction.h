@@ -13,12 +13,17 @@ enum Opcode : uint16_t {
   R2P = 0x004,
   CS2R = 0x005,
   SEL = 0x007,
+  FSEL = 0x008,
   FSETP = 0x00B,
   ISETP = 0x00C,
   IADD3 = 0x010,
   LEA = 0x011,
   LOP3 = 0x012,
+  PRMT = 0x016,
   PLOP3 = 0x01C,
+  FMUL = 0x020,
+  FADD = 0x021,
+  FFMA = 0x023,
   IMAD = 0x024,
   IMADWide = 0x025,
   DSETP = 0x02A,
@@ -27,6 +32,7 @@ enum Opcode : uint16_t {
   /// HFMA2.MMA before sm_100.
   IADD = 0x035,
   VIADD = 0x036,
+  I2FP = 0x045,
   /// Added to the above, it selects the same operation on uniform registers.
   Uniform = 0x080,
   UIADD3Wide = 0x097,
@@ -36,11 +42,16 @@ enum Opcode : uint16_t {
   /// From here to NOP, operations have only the operand B.
   FirstUnary = 0x100,
   FCHK = 0x102,
+  F2I = 0x105,
+  I2F = 0x106,
   NOP = 0x118,
   S2R = 0x119,
   CALLAbsolute = 0x143,
   CALL = 0x144,
   BRA = 0x147,
+  BRX = 0x149,
+  JMP = 0x14A,
+  JMX = 0x14C,
   EXIT = 0x14D,
   RET = 0x150,
   LD = 0x180,
@@ -64,6 +75,10 @@ enum Opcode : uint16_t {
   ATOMGCas = 0x1A9,
   LDCU = 0x1AC,
   LDGSTS = 0x1AE,
+  /// Tensor copies: to shared memory, from it, and with a reduction.
+  UTMALDG = 0x1B4,
+  UTMASTG = 0x1B5,
+  UTMAREDG = 0x1B6,
   R2UR = 0x1C2,
   S2UR = 0x1C3,
 };
@@ -84,6 +99,16 @@ inline constexpr unsigned ParameterBank = 0;
 inline constexpr unsigned LiteralBank = 2;
 inline constexpr unsigned ConstantBank = 3;
 inline constexpr unsigned AddressBank = 4;
+
+/// The architectures on whose code the tests hold these encodings.
+inline constexpr unsigned TestedArchitectures[] = {75, 80,  86,  87,  89,
+                                                   90, 100, 103, 120, 121};
+/// The one whose tensor copies and tensor maps were tried on a GPU.
+inline constexpr unsigned TensorMapArchitecture = 90;
+/// Where its bank 0 holds the generic addresses of itself and of the
+/// parameters.
+inline constexpr unsigned OwnWindow = 0xC0;
+inline constexpr unsigned ParameterWindow = 0x198;
 
 /// Where bank 0 holds the generic address of the constant bank.
 inline unsigned constantWindow(unsigned Architecture) {

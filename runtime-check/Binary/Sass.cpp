@@ -4,6 +4,7 @@
 #include "Binary/Elf.h"
 #include "Binary/Footprint.h"
 #include "Binary/Instruction.h"
+#include "Binary/Switches.h"
 #include <array>
 #include <utility>
 
@@ -23,6 +24,7 @@ static Value sum(Value A, const Value &B) {
   A.Loaded |= B.Loaded;
   A.Foreign |= B.Foreign;
   A.InConstants |= B.InConstants;
+  A.InParameters |= B.InParameters;
   return A;
 }
 
@@ -51,6 +53,10 @@ static Value product(const Value &A, const Value &B) {
 }
 
 static Value either(const Value &A, const Value &B) {
+  // Where a loop is entered in its middle, the address of a tensor map meets
+  // the unknown registers of the part that only the back edge reaches.
+  if (A.InParameters != B.InParameters && (A.InParameters ? B : A).Foreign)
+    return A.InParameters ? A : B;
   Value Result = sum(A, B);
   Result.Varies |= A.Addend != B.Addend;
   Result.Addend =
@@ -67,9 +73,10 @@ namespace {
 class Interpreter {
 public:
   Interpreter(const SassModule &Module, std::span<const SassFunction> Functions,
-              uint32_t ParameterBase, Footprint &Out)
+              uint32_t ParameterBase, std::span<const Fate> Fates,
+              Footprint &Out)
       : Module(Module), Functions(Functions), ParameterBase(ParameterBase),
-        Out(Out), Visits(Functions.size()) {}
+        Fates(Fates), Out(Out), Visits(Functions.size()) {}
 
   void runAll();
 
@@ -106,10 +113,13 @@ private:
   const SassModule &Module;
   std::span<const SassFunction> Functions;
   uint32_t ParameterBase;
+  /// Those of the kernel's own instructions, if any switch is decided.
+  std::span<const Fate> Fates;
   Footprint &Out;
   std::vector<unsigned> Visits;
   unsigned Depth = 0;
   Instruction I{};
+  Fate Is = Fate::Runs;
   /// The variable whose address the linker puts in this instruction.
   const SassFunction::Reference *Linked = nullptr;
   /// The function that it names.
@@ -192,6 +202,10 @@ Value Interpreter::readBank(const Value &Address, unsigned Width) {
   if (I.bank() == ParameterBank) {
     if (Offset == constantWindow(Module.Architecture))
       return {.InConstants = true};
+    if (Module.Architecture == TensorMapArchitecture &&
+        (Offset == OwnWindow || Offset == ParameterWindow))
+      return {.Addend = Offset == OwnWindow ? -uint64_t{ParameterBase} : 0,
+              .InParameters = true};
     if (Offset < ParameterBase)
       return {.Varies = true};
     const Roots Word =
@@ -243,7 +257,11 @@ std::array<Value, 3> Interpreter::operands(bool IsUniform) {
 
 void Interpreter::arithmetic() {
   const bool IsUniform = (I.opcode() & Uniform) != 0;
+  if (Is == Fate::PicksA)
+    return set(get(I.registerA(), IsUniform), IsUniform);
   auto [A, B, C] = operands(IsUniform);
+  if (Is == Fate::PicksB)
+    return set(B, IsUniform);
   const auto Signed = [](const Value &V, bool Negated) {
     return Negated ? scale(V, UINT64_MAX) : V;
   };
@@ -401,6 +419,12 @@ void Interpreter::step(uint64_t Next) {
   case RED:
   case REDFloat:
     return memory(Mode::Atomic);
+  case UTMALDG:
+    return Out.copyTensor(get(I.registerA(), true), Mode::Read);
+  case UTMASTG:
+    return Out.copyTensor(get(I.registerA(), true), Mode::Write);
+  case UTMAREDG:
+    return Out.copyTensor(get(I.registerA(), true), Mode::Atomic);
   case STL:
   case STS:
     for (unsigned Word = 0; Word * 4 < I.memoryWidth(); Word += 2)
@@ -429,7 +453,7 @@ void Interpreter::step(uint64_t Next) {
       branch(Next);
     else if (I.opcode() == RET && Depth != 0)
       merge(Pending[Returned], Registers);
-    if (!I.isConditional())
+    if (!I.isConditional() || Is == Fate::Taken)
       Registers.clear();
     return;
   default:
@@ -452,6 +476,9 @@ void Interpreter::run(size_t Index) {
   for (uint64_t At = 0; At + sizeof I <= Function.Code.size(); At += sizeof I) {
     if (const auto Arrival = Pending.extract(At))
       merge(Registers, Arrival.mapped());
+    Is = Index == 0 && !Fates.empty() ? Fates[At / sizeof I] : Fate::Runs;
+    if (Is == Fate::Skipped)
+      continue;
     if (Registers.empty())
       Registers = unknownState();
     I = readAt<Instruction>(Function.Code, At);
@@ -473,12 +500,28 @@ void Interpreter::runAll() {
 
 } // namespace sass
 
-std::vector<KernelUse> readKernel(const SassModule &Module,
-                                  std::span<const SassFunction> Functions,
-                                  uint32_t ParameterBase) {
+void Switch::decide(std::string_view Arguments) {
+  uint32_t Value = 0;
+  for (uint32_t Byte = 0; Byte != Bytes; ++Byte)
+    Value |= uint32_t{readAt<uint8_t>(Arguments, Offset + Byte)} << 8 * Byte;
+  IsEqual = Value == Constant;
+}
+
+KernelCode readKernel(const SassModule &Module,
+                      std::span<const SassFunction> Functions,
+                      uint32_t ParameterBase, std::span<const Switch> Decided) {
+  KernelCode Code;
+  std::vector<sass::Fate> Fates;
+  if (!Module.Constants.empty())
+    Fates = sass::followSwitches(Functions.front().Code, Module.Architecture,
+                                 ParameterBase, Decided, Code.Switches);
+  if (Decided.empty())
+    Fates.clear();
   sass::Footprint Out;
-  sass::Interpreter(Module, Functions, ParameterBase, Out).runAll();
-  return Out.finish();
+  sass::Interpreter(Module, Functions, ParameterBase, Fates, Out).runAll();
+  Code.Uses = Out.finish();
+  Code.Polls = Out.polls();
+  return Code;
 }
 
 } // namespace cudatidy::rt

@@ -3,7 +3,11 @@
 // A binary built for one GPU holds no PTX, so the checker reads SASS, the
 // 128-bit instructions of sm_70 and later. NVIDIA does not document them. The
 // few encodings used here were read off nvdisasm's output, and the tests hold
-// them against what nvcc makes for each architecture.
+// them against what nvcc makes for each architecture. Code for any other
+// architecture is not read.
+//
+// Where launches are measured, this supplies only what the Sanitizer API does
+// not: reads of constant banks, tensor copies, and which accesses are volatile.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,10 +22,11 @@ namespace cudatidy::rt {
 
 /// Memory that a kernel uses, through a parameter or a variable.
 struct KernelUse {
-  enum class Root : uint8_t { Parameter, Variable };
+  /// A TensorMap is a parameter that describes the memory of a tensor copy.
+  enum class Root : uint8_t { Parameter, Variable, TensorMap };
 
   Root From = Root::Parameter;
-  /// The pointer's offset among the parameters, or the variable's index.
+  /// The offset among the parameters, or the variable's index.
   uint32_t Id = 0;
   Mode How = Mode::Read;
   /// Bytes that the kernel uses, or, if it is vague, the constant part of the
@@ -37,6 +42,31 @@ struct KernelUse {
   std::vector<uint32_t> Indices;
 
   bool operator==(const KernelUse &) const = default;
+};
+
+/// A comparison of a launch's argument with a constant.
+struct Switch {
+  uint32_t Offset = 0;
+  uint32_t Bytes = 0;
+  uint32_t Constant = 0;
+  bool IsEqual = false;
+
+  bool isSameTest(const Switch &Other) const {
+    return Offset == Other.Offset && Bytes == Other.Bytes &&
+           Constant == Other.Constant;
+  }
+  /// Sets IsEqual for a launch.
+  void decide(std::string_view Arguments);
+};
+
+struct KernelCode {
+  uint32_t ParameterBytes = 0;
+  /// Variables are indices into Cubin::variables().
+  std::vector<KernelUse> Uses;
+  /// The tests that were not decided, and that may turn some of Uses off.
+  std::vector<Switch> Switches;
+  /// It has a volatile access.
+  bool Polls = false;
 };
 
 /// One function's code, and what the linker knows about it.
@@ -72,9 +102,9 @@ struct SassModule {
 /// Follows pointers from the parameters and variables to the loads and stores.
 /// Functions holds the kernel and then what it calls. The parameters are at
 /// ParameterBase in constant bank 0.
-std::vector<KernelUse> readKernel(const SassModule &Module,
-                                  std::span<const SassFunction> Functions,
-                                  uint32_t ParameterBase);
+KernelCode readKernel(const SassModule &Module,
+                      std::span<const SassFunction> Functions,
+                      uint32_t ParameterBase, std::span<const Switch> Decided);
 
 } // namespace cudatidy::rt
 

@@ -5,7 +5,8 @@
 
 namespace cudatidy::rt {
 
-constexpr size_t MaxWrittenInstances = 16;
+/// For this many operations after two that had no order, more are expected.
+constexpr uint64_t ConcurrencySpan = 4096;
 constexpr size_t MaxEmbeddedStandIns = 16;
 
 void Checker::setPolicy(Policy P) {
@@ -24,7 +25,32 @@ std::vector<Fault> Checker::handle(Thread &T, const Event &E) {
   Host.catchUp(T);
   const std::scoped_lock Lock(Guard);
   handleOnDevice(T, E);
+  ++T.Version;
+  Regions.forgetBefore(Waiting.oldest());
+  if (Awaits.load(std::memory_order_relaxed) == Waiting.empty())
+    Awaits = !Waiting.empty();
   return Found.take();
+}
+
+std::optional<Backlog::Due> Checker::due(bool Force) {
+  const std::scoped_lock Lock(Guard);
+  return Waiting.due(Device.finished(), Force);
+}
+
+bool Checker::isConcurrent() const {
+  const uint64_t Last = LastConcurrent.load(std::memory_order_relaxed);
+  return Last != 0 && now() < Last + ConcurrencySpan;
+}
+
+bool Checker::isIdle() {
+  const std::scoped_lock Lock(Guard);
+  return Device.isIdle();
+}
+
+std::optional<uint32_t> Checker::deviceOf(uint64_t Address) {
+  const std::scoped_lock Lock(Guard);
+  const Region *R = Regions.find(Address);
+  return R && !R->isDead() ? R->Owner->Device : std::nullopt;
 }
 
 bool Checker::handleOnHost(Thread &T, const Event &E) {
@@ -42,7 +68,7 @@ bool Checker::handleOnHost(Thread &T, const Event &E) {
     Host.notify(T);
     return true;
   case EventKind::Release:
-    Host.release(T, E.Object);
+    Host.release(T, E.Object, E.has(Flag::Shared));
     return true;
   case EventKind::Acquire:
     Host.acquire(T, E.Object);
@@ -73,7 +99,7 @@ void Checker::handleOnDevice(Thread &T, const Event &E) {
   case EventKind::CreateContext:
     return Device.createContext(E.Context, static_cast<uint32_t>(E.Object));
   case EventKind::DestroyContext:
-    return Regions.endContext(*Device.destroyContext(T, E));
+    return destroyContext(T, E);
   case EventKind::EnablePeer:
     Device.context(E.Context)->Peers.insert(Device.context(E.Object)->Number);
     return;
@@ -81,8 +107,7 @@ void Checker::handleOnDevice(Thread &T, const Event &E) {
     Device.context(E.Context)->Peers.erase(Device.context(E.Object)->Number);
     return;
   case EventKind::SharePool:
-    DevicesWithPoolAccess.insert(static_cast<uint32_t>(E.Object));
-    return;
+    return Accesses.sharePoolsWith(static_cast<uint32_t>(E.Object));
   case EventKind::CreateStream:
     return Device.createStream(E);
   case EventKind::DestroyStream:
@@ -124,6 +149,8 @@ void Checker::handleOnDevice(Thread &T, const Event &E) {
     return diagnoseStandIn(Found, E);
   case EventKind::CallWithSymbol:
     return diagnoseSymbolCall(Found, E);
+  case EventKind::Measure:
+    return Waiting.measure(E.Object, E.Touches, Accesses);
   default:
     return;
   }
@@ -150,7 +177,13 @@ std::shared_ptr<Operation> Checker::begin(Thread &T, const Event &E,
   Op->SleptUntil = T.SleptUntil;
   Op->ContextNumber = C.Number;
   Op->Device = C.Device;
-  Op->Issue = {*T.Slot, ++Now};
+  if (E.Began < now() && LastThread != T.Id)
+    T.LastOverlap = now();
+  LastThread = T.Id;
+  Op->LastOverlap = T.LastOverlap;
+  Op->Issue = {*T.Slot, now() + 1};
+  Now.store(Op->time(), std::memory_order_relaxed);
+  T.Knows.Joined.advance(Op->Issue);
   T.Knows.Seen.advance(Op->Issue);
   T.Knows.Firm.advance(Op->Issue);
   return Op;
@@ -160,7 +193,8 @@ void Checker::allocate(Thread &T, const Event &E) {
   const std::shared_ptr<Context> &C = E.has(Flag::Pooled)
                                           ? Device.queue(T, E).Owner
                                           : Device.context(E.Context);
-  Regions.add({E.Object, E.Object + E.Size, E.Flags, C, begin(T, E, *C)});
+  const OperationRef Op = begin(T, E, *C);
+  Regions.add({E.Object, E.Object + E.Size, E.Flags, C, Op}, now());
 }
 
 void Checker::declareSymbol(const Event &E) {
@@ -169,9 +203,25 @@ void Checker::declareSymbol(const Event &E) {
       Old->Symbol->Name == E.Name)
     return;
   const std::shared_ptr<Context> &C = Device.context(E.Context);
-  Regions.add({E.Object, E.Object + E.Size, E.Flags, C, nullptr,
-               std::make_shared<Instance>(Instance{
-                   std::string(E.Name), E.Size, E.has(Flag::ZeroFilled), C})});
+  auto Symbol = std::make_shared<Instance>(
+      Instance{std::string(E.Name), E.Size, E.has(Flag::ZeroFilled), C});
+  Symbol->Initial = E.Initial;
+  Regions.add({E.Object, E.Object + E.Size, E.Flags, C, nullptr, Symbol},
+              now());
+}
+
+void Checker::destroyContext(Thread &T, const Event &E) {
+  const std::shared_ptr<Context> C = Device.destroyContext(T, E);
+  C->EndTime = now();
+  Regions.endContext(*C);
+}
+
+void Checker::submit(const Issued &Work, const std::shared_ptr<Context> &Where,
+                     std::span<const Touch> Touches, uint64_t Ticket) {
+  if (Ticket == 0 && Waiting.empty())
+    Accesses.check(Work, Touches);
+  else if (Ticket != 0 || !Touches.empty())
+    Waiting.add(Work, Where, {Touches.begin(), Touches.end()}, Ticket);
 }
 
 void Checker::free(Thread &T, const Event &E) {
@@ -180,164 +230,115 @@ void Checker::free(Thread &T, const Event &E) {
     return;
   const Queue Q = Device.queue(T, E);
   const std::shared_ptr<Operation> Op = begin(T, E, *Q.Owner);
-  if (!checkPointer(T, E, *Op, *Q.Owner, *R, Mode::Free))
-    return;
-  if (E.has(Flag::Pooled)) {
+  const bool InStream = E.has(Flag::Pooled) && !R->isDead();
+  if (InStream) {
     Op->StreamType = Q.Line.Is;
     Op->StreamNumber = Q.Line.Number;
     Op->Work = Device.enqueue(T, Q, Op->time());
-  } else if (!R->has(Flag::Pooled)) {
+  } else if (!R->isDead() && !R->has(Flag::Pooled)) {
     // A plain free waits for the device, unless the memory is a pool's.
     Device.syncContext(T, *R->Owner);
     Device.syncContext(T, *Q.Owner);
   }
-  checkRaces(T, Op, E.has(Flag::Pooled) ? Q.Line.After : T.Knows.Awaited, *R,
-             {R->Begin, R->End - R->Begin, Mode::Free});
-  Regions.free(*R, Op);
+  const Touch Whole{R->Begin, R->End - R->Begin, Mode::Free};
+  submit({Op,
+          *Q.Owner,
+          E.Flags,
+          E.Context != 0,
+          {T.Knows, InStream ? Q.Line.After : T.Knows.Awaited,
+           Device.finished(), Rules.AllVisible}},
+         Q.Owner, {&Whole, 1}, 0);
+  if (!R->isDead())
+    Regions.free(*R, Op);
+}
+
+/// If each work is ordered after the one before it, all work is in one order.
+void Checker::noteConcurrency(const Issued &Work) {
+  const auto Follows = [&](const OperationRef &Earlier) {
+    return !Earlier || (Work.From.Stream.covers(Earlier->Work) &&
+                        Work.From.Host.Seen.covers(Earlier->Issue));
+  };
+  if (!Follows(LastWork))
+    LastConcurrent.store(now(), std::memory_order_relaxed);
+  if (!Follows(LastSkipped))
+    Missed = true;
+  LastWork = Work.Op;
+  if (Work.has(Flag::Skipped))
+    LastSkipped = Work.Op;
+}
+
+/// Whether the call returns only when its work is complete, because of this
+/// touch of R. A copy to pageable memory does, even an "Async" one.
+static bool makesCallWait(const Event &E, const Touch &Use, const Region *R) {
+  const bool Pageable = !R || R->isDead();
+  if (E.has(Flag::Blocking))
+    return Pageable || R->has(Flag::Managed | Flag::Pinned);
+  return E.has(Flag::ToHost) && Pageable && Use.How == Mode::Write;
+}
+
+/// Whether a host thread may poll R to learn that the kernel is done.
+static bool maySignalHost(const Touch &Use, const Region *R) {
+  if (R && R->has(Flag::Pinned))
+    return writes(Use.How) || Use.How == Mode::Poll;
+  return Use.How == Mode::Poll && (!R || R->has(Flag::Managed));
 }
 
 void Checker::work(Thread &T, const Event &E) {
   const Queue Q = Device.queue(T, E);
-  const std::shared_ptr<Operation> Work = begin(T, E, *Q.Owner);
-  Work->StreamType = Q.Line.Is;
-  Work->StreamNumber = Q.Line.Number;
-  if (!E.has(Flag::Failed))
-    Work->Work = Device.enqueue(T, Q, Work->time());
-  const OperationRef Op = Work;
+  std::shared_ptr<Operation> Fresh = begin(T, E, *Q.Owner);
+  Fresh->StreamType = Q.Line.Is;
+  Fresh->StreamNumber = Q.Line.Number;
+  const bool Failed = E.has(Flag::Failed);
+  if (!Failed)
+    Fresh->Work = Device.enqueue(T, Q, Fresh->time());
+  const OperationRef Op = std::move(Fresh);
+  const Issued Work{
+      Op,
+      *Q.Owner,
+      E.Flags,
+      E.Context != 0,
+      {T.Knows, Q.Line.After, Device.finished(), Rules.AllVisible}};
+  if (!Failed)
+    noteConcurrency(Work);
 
   bool Waits = false;
-  for (Touch Use : E.Touches) {
-    Region *R = Regions.find(Use.Address);
-    // A copy to pageable memory is complete on return, even an "Async" one.
-    if (E.has(Flag::Blocking))
-      Waits |= !R || R->isDead() || R->has(Flag::Managed | Flag::Pinned);
-    else if (E.has(Flag::ToHost))
-      Waits |= (!R || R->isDead()) && Use.How == Mode::Write;
-    if (!R || !checkPointer(T, E, *Op, *Q.Owner, *R, Use.How) ||
-        E.has(Flag::Failed))
+  bool Signals = false;
+  Later.clear();
+  for (const Touch &Use : E.Touches) {
+    if (Use.From != Basis::Stated) {
+      Later.push_back(Use);
       continue;
-    if (Use.Skip >= R->End - Use.Address)
-      continue;
-    Use.Address += Use.Skip;
-    const uint64_t Room = R->End - Use.Address;
-    Use.Size = Use.Size == 0 ? Room : std::min(Use.Size, Room);
-    if (R->Symbol)
-      checkInstance(Op, *R, Use);
-    checkStandIns(*Op, *R, Use);
-    checkRaces(T, Op, Q.Line.After, *R, Use);
-  }
-  if (Waits && !E.has(Flag::Failed))
-    Device.syncStream(T, Q);
-}
-
-bool Checker::mayTouch(const Context &C, const Region &R) const {
-  const Context &Owner = *R.Owner;
-  if (&C == &Owner || !C.Device || !Owner.Device ||
-      R.has(Flag::Managed | Flag::Pinned))
-    return true;
-  if (R.has(Flag::Pooled))
-    return C.Device == Owner.Device ||
-           DevicesWithPoolAccess.contains(*C.Device);
-  return C.Peers.contains(Owner.Number);
-}
-
-/// Returns whether the region is alive.
-bool Checker::checkPointer(const Thread &T, const Event &E, const Operation &Op,
-                           const Context &C, const Region &R, Mode How) {
-  const auto Cross = [&](Crossing Why) {
-    diagnoseCrossing(Found, R, Op, Why, How == Mode::Unknown);
-  };
-  if (R.isDead()) {
-    // A copy that succeeds has found something else at the address.
-    if (!E.has(Flag::Failed) && E.Kind != EventKind::Launch &&
-        E.Kind != EventKind::Free)
-      return false;
-    if (!R.Freed)
-      Cross(Crossing::EndedContext);
-    else if (R.Freed->ThreadId != T.Id && How != Mode::Unknown &&
-             !T.Knows.Firm.covers(R.Freed->Issue))
-      diagnoseFreed(Found, R, Op);
-    return false;
-  }
-  if (E.Context == 0 && E.has(Flag::Failed))
-    Cross(Crossing::NoContext);
-  else if (Op.isKernel() && !E.has(Flag::InGraph) && !mayTouch(C, R))
-    Cross(Crossing::OtherContext);
-  else if (Rules.Model == ContextModel::PerThread && R.Allocation &&
-           !R.has(Flag::Managed | Flag::Pinned) &&
-           R.Allocation->ThreadId != T.Id)
-    Cross(Crossing::OtherThread);
-  return true;
-}
-
-/// Whether a use of Here, which has its initial value, wants that of Other.
-static bool missesValue(const Instance &Here, const Instance &Other, Mode How) {
-  if (Other.Size != Here.Size || (Other.WroteZeros && Here.ZeroFilled))
-    return false;
-  // An initialiser may be a default, and a counter may be meant to start from
-  // zero. Then only a value that nothing has read is lost.
-  if (Other.Write->isKernel())
-    return How == Mode::Read && !Other.WasRead;
-  return !Other.WasRead || (Here.ZeroFilled && How == Mode::Read);
-}
-
-void Checker::checkInstance(const OperationRef &Op, const Region &R,
-                            const Touch &Use) {
-  Instance &Here = *R.Symbol;
-  if (Use.How != Mode::Write && Use.How != Mode::Mark) {
-    if (!Here.Write && Use.How != Mode::Unknown && Use.How != Mode::Poll) {
-      for (const std::shared_ptr<Instance> &Other : Written[Here.Name])
-        if (missesValue(Here, *Other, Use.How)) {
-          diagnoseInstance(Found, *Op, *Other);
-          break;
-        }
-    } else if (Rules.Model == ContextModel::PerThread && Here.Write &&
-               !Here.Writers.contains(Op->ThreadId)) {
-      diagnoseThreadInstance(Found, *Op, Here);
     }
-    Here.WasRead = true;
+    Region *R = Regions.find(Use.Address);
+    Waits |= makesCallWait(E, Use, R);
+    Signals |= Op->isKernel() && maySignalHost(Use, R);
+    if (R && !R->isDead() && !Failed)
+      checkStandIns(*Op, *R, Use);
+    // No measurement concerns a constant bank, so its faults show at once.
+    if (R && R->has(Flag::Constant))
+      Accesses.check(Work, *R, Use);
+    else if (R)
+      Later.push_back(Use);
   }
-  if (Use.How == Mode::Read)
-    return;
-
-  if (!Here.Write) {
-    auto &Recent = Written[Here.Name];
-    Recent.push_front(R.Symbol);
-    if (Recent.size() > MaxWrittenInstances)
-      Recent.pop_back();
-  }
-  Here.WroteZeros = Use.Value == ZeroValue &&
-                    (!Here.Write || Here.WroteZeros || Use.Size == Here.Size);
-  Here.Write = Op;
-  if (Rules.Model == ContextModel::PerThread)
-    Here.Writers.insert(Op->ThreadId);
+  submit(Work, Q.Owner, Later, Op->isKernel() ? E.Object : 0);
+  if ((Waits || Signals) && !Failed)
+    Device.syncStream(T, Q);
+  if (Signals)
+    Host.publish(T);
 }
 
 void Checker::checkStandIns(const Operation &Op, Region &R, const Touch &Use) {
+  Touch Bytes = Use;
+  if (R.StandIns.empty() || !clip(Bytes, R))
+    return;
   std::erase_if(R.StandIns, [&](const EmbeddedStandIn &StandIn) {
-    if (StandIn.Address < Use.Address - (Op.isKernel() ? Use.Skip : 0))
+    if (StandIn.Address < (Op.isKernel() ? Use.Address : Bytes.Address))
       return false;
     if (Use.Chased)
       diagnoseEmbeddedStandIn(Found, Op, StandIn);
-    return Use.How != Mode::Read && StandIn.Address < Use.Address + Use.Size;
+    return Use.How != Mode::Read &&
+           StandIn.Address < Bytes.Address + Bytes.Size;
   });
-}
-
-void Checker::checkRaces(const Thread &T, const OperationRef &Op,
-                         const Clock &After, Region &R, const Touch &Use) {
-  if (R.has(Flag::Pinned))
-    return;
-  std::vector<Race> Races;
-  R.Uses.access(Op, Use, {T.Knows, After, Device.finished(), Rules.AllVisible},
-                Races);
-  // One race stands for the weaker ones on the same pair of sites.
-  std::ranges::stable_sort(Races, std::greater(),
-                           [](const Race &R) { return weight(R.Why); });
-  // In the per-thread model, threads have nothing in common to race on.
-  const bool PerThread = Rules.Model == ContextModel::PerThread;
-  for (const Race &One : Races)
-    if (!PerThread || One.Later.Op->ThreadId == One.Earlier.Op->ThreadId)
-      diagnoseRace(Found, R, One);
 }
 
 } // namespace cudatidy::rt

@@ -3,18 +3,10 @@
 #ifndef CUDATIDY_RUNTIME_CORE_CHECKER_H
 #define CUDATIDY_RUNTIME_CORE_CHECKER_H
 
-#include "Core/Fault.h"
-#include "Core/Memory.h"
+#include "Core/Backlog.h"
 #include <unordered_set>
 
 namespace cudatidy::rt {
-
-struct Policy {
-  ContextModel Model = ContextModel::PerDevice;
-  /// The program has no synchronisation but what the checker sees, so the lack
-  /// of a visible order is evidence enough for a race.
-  bool AllVisible = false;
-};
 
 /// Applies the rules to the events of one process. It is thread-safe, provided
 /// that the events of each Thread come one at a time.
@@ -31,24 +23,40 @@ public:
   /// Lets the faults so far be found again.
   void allowRepeats();
 
+  /// Whether some launch waits for a Measure event.
+  bool awaitsMeasurement() const {
+    return Awaits.load(std::memory_order_relaxed);
+  }
+  /// The launch whose Measure event should come now. See Backlog::due().
+  std::optional<Backlog::Due> due(bool Force);
+  /// Whether any recent work had no order with the work issued just before it.
+  bool isConcurrent() const;
+  /// Whether later work has run beside a launch with Flag::Skipped.
+  bool missedConcurrentLaunch() const { return Missed; }
+  /// Whether threads have waited for all work so far.
+  bool isIdle();
+  /// The device that owns the live allocation at an address.
+  std::optional<uint32_t> deviceOf(uint64_t Address);
+
 private:
   bool handleOnHost(Thread &T, const Event &E);
   void handleOnDevice(Thread &T, const Event &E);
   std::shared_ptr<Operation> begin(Thread &T, const Event &E, const Context &C);
   void allocate(Thread &T, const Event &E);
   void declareSymbol(const Event &E);
+  void destroyContext(Thread &T, const Event &E);
   void free(Thread &T, const Event &E);
   void work(Thread &T, const Event &E);
-  bool checkPointer(const Thread &T, const Event &E, const Operation &Op,
-                    const Context &C, const Region &R, Mode How);
-  bool mayTouch(const Context &C, const Region &R) const;
-  void checkInstance(const OperationRef &Op, const Region &R, const Touch &Use);
+  void noteConcurrency(const Issued &Work);
   void checkStandIns(const Operation &Op, Region &R, const Touch &Use);
-  void checkRaces(const Thread &T, const OperationRef &Op, const Clock &After,
-                  Region &R, const Touch &Use);
+  void submit(const Issued &Work, const std::shared_ptr<Context> &Where,
+              std::span<const Touch> Touches, uint64_t Ticket);
 
   HostOrder Host;
   std::atomic<uint64_t> Now = 0;
+  std::atomic<uint64_t> LastConcurrent = 0;
+  std::atomic<bool> Awaits = false;
+  std::atomic<bool> Missed = false;
 
   /// Guards the rest.
   SpinLock Guard;
@@ -56,15 +64,20 @@ private:
   DeviceOrder Device;
   Memory Regions;
   Slots ThreadSlots;
-  std::set<uint32_t> DevicesWithPoolAccess;
-  /// The instances of each name that were written most recently.
-  std::unordered_map<std::string, std::deque<std::shared_ptr<Instance>>>
-      Written;
   struct NameHash : std::hash<std::string_view> {
     using is_transparent = void;
   };
   std::unordered_set<std::string, NameHash, std::equal_to<>> KernelNames;
   Faults Found;
+  AccessRules Accesses{Rules, Regions, Found};
+  Backlog Waiting;
+  /// The thread of the last operation.
+  uint32_t LastThread = 0;
+  /// The last work, and the last launch with Flag::Skipped.
+  OperationRef LastWork;
+  OperationRef LastSkipped;
+  /// The touches of the work in hand that may have to wait.
+  std::vector<Touch> Later;
 };
 
 } // namespace cudatidy::rt

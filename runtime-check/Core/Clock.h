@@ -31,11 +31,16 @@ public:
     Times[E.Slot] = E.Time;
   }
 
-  void join(const Clock &Other) {
+  /// Returns whether that changed anything.
+  bool join(const Clock &Other) {
     if (Times.size() < Other.Times.size())
       Times.resize(Other.Times.size());
-    for (size_t I = 0, N = Other.Times.size(); I != N; ++I)
+    bool Changed = false;
+    for (size_t I = 0, N = Other.Times.size(); I != N; ++I) {
+      Changed |= Times[I] < Other.Times[I];
       Times[I] = std::max(Times[I], Other.Times[I]);
+    }
+    return Changed;
   }
 
 private:

@@ -71,7 +71,7 @@ void DeviceOrder::createStream(const Event &E) {
   Streams[E.Stream] = {context(E.Context),
                        {E.has(Flag::NonBlocking) ? Stream::Type::NonBlocking
                                                  : Stream::Type::Blocking,
-                        ++StreamCount}};
+                        E.has(Flag::InGraph) ? 0 : ++StreamCount}};
 }
 
 void DeviceOrder::destroyStream(uint64_t Handle) {
@@ -113,6 +113,13 @@ void DeviceOrder::syncStream(Thread &T, Queue Q) {
 
 void DeviceOrder::syncContext(Thread &T, const Context &C) {
   await(T, C.AllWork);
+}
+
+bool DeviceOrder::isIdle() const {
+  Clock All = Finished;
+  return std::ranges::none_of(Contexts, [&](const auto &Entry) {
+    return All.join(Entry.second->AllWork);
+  });
 }
 
 void DeviceOrder::recordEvent(const Thread &T, const Event &E) {

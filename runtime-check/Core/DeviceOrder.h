@@ -15,7 +15,8 @@ struct Stream {
   using Type = api::StreamKind;
 
   Type Is = Type::Blocking;
-  /// Counts the streams that the program created, for reports.
+  /// Counts the streams that the program created, for reports. It is zero for
+  /// a branch of a graph.
   uint32_t Number = 0;
   /// Its place in device clocks, from its first work on.
   std::optional<uint32_t> Slot;
@@ -32,6 +33,8 @@ struct Context {
   /// Where and by which thread it was destroyed or reset.
   std::optional<SiteId> EndedAt;
   uint32_t EndedBy = 0;
+  /// Checker::now() at that time.
+  uint64_t EndTime = UINT64_MAX;
   /// The numbers of the contexts whose memory its kernels may touch.
   std::set<uint32_t> Peers;
 
@@ -75,6 +78,7 @@ public:
   void destroyEvent(uint64_t Handle) { Events.erase(Handle); }
   void waitForEverything(const Thread &T, Queue Q);
 
+  bool isIdle() const;
   /// The work that some thread has waited for.
   const Clock &finished() const { return Finished; }
 

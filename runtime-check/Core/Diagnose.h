@@ -21,6 +21,9 @@ void diagnoseFreed(Faults &Out, const Region &R, const Operation &Op);
 /// Read uses one instance of a symbol, and Written is another.
 void diagnoseInstance(Faults &Out, const Operation &Read,
                       const Instance &Written);
+/// Read uses Stale, which had the same value as Updated until that changed.
+void diagnoseStaleInstance(Faults &Out, const Operation &Read,
+                           const Instance &Stale, const Instance &Updated);
 void diagnoseThreadInstance(Faults &Out, const Operation &Read,
                             const Instance &Written);
 

@@ -5,10 +5,9 @@
 namespace cudatidy::rt {
 
 void diagnoseStandIn(Faults &Out, const Event &E) {
-  Fault *F = Out.add(Rule::SymbolAddress, E.Site);
+  Fault *F = Out.add(Rule::SymbolAddress, E.Site, UnknownSite, E.Name);
   if (!F)
     return;
-  F->Subject = E.Name;
   const std::string Name = quote(E.Name);
   const std::string Address = "the host address of device variable " + Name;
   switch (static_cast<StandInUse>(E.Object)) {
@@ -46,10 +45,10 @@ void diagnoseStandIn(Faults &Out, const Event &E) {
 
 void diagnoseEmbeddedStandIn(Faults &Out, const Operation &Kernel,
                              const EmbeddedStandIn &StandIn) {
-  Fault *F = Out.add(Rule::SymbolAddress, StandIn.Site, Kernel.Site);
+  Fault *F =
+      Out.add(Rule::SymbolAddress, StandIn.Site, Kernel.Site, StandIn.Name);
   if (!F)
     return;
-  F->Subject = StandIn.Name;
   F->Message = "the data copied to the device holds the host address of "
                "device variable " +
                quote(StandIn.Name) + ", which a kernel cannot use";
@@ -63,10 +62,9 @@ static void diagnoseArgument(Faults &Out, const Event &E) {
     Kind = Rule::StringSymbol;
   else if (E.Call.Argument == SymbolArgument::Unlinked)
     Kind = Rule::SymbolInstance;
-  Fault *F = Out.add(Kind, E.Site);
+  Fault *F = Out.add(Kind, E.Site, UnknownSite, E.Name);
   if (!F)
     return;
-  F->Subject = E.Name;
   const auto Say = [&](const std::string &What, std::string Cure) {
     F->Message = std::string(E.Call.Callee->Name) + " fails because " + What;
     F->advise(std::move(Cure));
@@ -118,10 +116,9 @@ static void diagnoseBounds(Faults &Out, const Event &E) {
                                              AsWay != api::Direction::Default));
   if (!Illegal && !Overruns && !Misplaced)
     return;
-  Fault *F = Out.add(Rule::SymbolCopyBounds, E.Site);
+  Fault *F = Out.add(Rule::SymbolCopyBounds, E.Site, UnknownSite, E.Name);
   if (!F)
     return;
-  F->Subject = E.Name;
   F->Message = std::string(Callee.Name) + " of " + quote(E.Name);
   if (Illegal) {
     const std::string_view Way = api::directionName(Call.Way);

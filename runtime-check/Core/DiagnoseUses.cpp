@@ -91,10 +91,12 @@ void diagnoseRace(Faults &Out, const Region &R, const Race &Found) {
   const Operation &Later = *Found.Later.Op;
   const Operation &Earlier = *Found.Earlier.Op;
   Fault *F = Out.add(R.Symbol ? Rule::SymbolRace : Rule::ThreadSharedPointer,
-                     Later.Site, Earlier.Site);
+                     Later.Site, Earlier.Site,
+                     R.Symbol ? R.Symbol->Name : std::string_view());
   if (!F)
     return;
-  F->Race = isObserved(Found.Why) ? "observed" : "predicted";
+  const bool Inferred = Found.Later.Inferred || Found.Earlier.Inferred;
+  F->Race = isObserved(Found.Why) && !Inferred ? "observed" : "predicted";
   F->Message = describeUse(Found.Later, describeRegion(R)) + " races with " +
                describeUse(Found.Earlier, "it") + " in another " +
                (Later.ThreadId == Earlier.ThreadId ? "stream" : "thread") +
@@ -106,6 +108,12 @@ void diagnoseRace(Faults &Out, const Region &R, const Race &Found) {
   if (Found.Intended)
     F->cite(*Found.Intended, "the value to be read was written here, in " +
                                  describeSetting(*Found.Intended));
+  if (Inferred)
+    F->Remarks.push_back(
+        {UnknownSite,
+         "what a kernel touches here was not measured, but "
+         "taken from identical launches or from its tensor maps",
+         Later.ThreadId});
   citeOrigin(*F, R);
 }
 
@@ -125,16 +133,16 @@ void diagnoseFreed(Faults &Out, const Region &R, const Operation &Op) {
   citeOrigin(*F, R);
 }
 
-static Fault *addInstanceFault(Faults &Out, const Operation &Read,
-                               const Instance &Written,
-                               const std::string &Where) {
+static Fault *
+addInstanceFault(Faults &Out, const Operation &Read, const Instance &Written,
+                 const std::string &Where,
+                 const char *State = "was never written: the value") {
   const Operation &Write = *Written.Write;
-  Fault *F = Out.add(Rule::SymbolInstance, Read.Site, Write.Site);
+  Fault *F = Out.add(Rule::SymbolInstance, Read.Site, Write.Site, Written.Name);
   if (!F)
     return nullptr;
-  F->Subject = Written.Name;
   F->Message = describeWork(Read) + " reads a copy of " + quote(Written.Name) +
-               " that was never written: the value went to " + Where;
+               " that " + State + " went to " + Where;
   citeSetting(*F, Read);
   F->cite(Write, "written here, in " + describeSetting(Write));
   return F;
@@ -160,6 +168,20 @@ void diagnoseInstance(Faults &Out, const Operation &Read,
                                              : "the copy of another device")) {
     F->advise("write it once in each context that reads it");
   }
+}
+
+void diagnoseStaleInstance(Faults &Out, const Operation &Read,
+                           const Instance &Stale, const Instance &Updated) {
+  Fault *F = addInstanceFault(Out, Read, Updated,
+                              Stale.Owner == Updated.Owner
+                                  ? "the copy of another translation unit only"
+                                  : "the copy of another context only",
+                              "is out of date: the new value");
+  if (!F)
+    return;
+  F->advise("upload each change to every copy that is read");
+  F->cite(*Stale.Write,
+          "this copy got the old value here, from the same host memory");
 }
 
 void diagnoseThreadInstance(Faults &Out, const Operation &Read,

@@ -33,6 +33,25 @@ enum class Mode : uint8_t {
   Free,
 };
 
+inline bool reads(Mode How) {
+  return How == Mode::Read || How == Mode::Update || How == Mode::Atomic;
+}
+
+inline bool writes(Mode How) {
+  return How == Mode::Write || How == Mode::Update || How == Mode::Atomic ||
+         How == Mode::Mark;
+}
+
+/// How the checker knows of a Touch.
+enum class Basis : uint8_t {
+  /// From a call's arguments, and for a kernel also from its machine code.
+  Stated,
+  /// The kernel recorded it while it ran.
+  Measured,
+  /// From the measurements of identical launches, or from a tensor map.
+  Inferred,
+};
+
 /// One range of memory that a copy, a memset or a kernel uses.
 struct Touch {
   uint64_t Address = 0;
@@ -50,6 +69,11 @@ struct Touch {
   uint64_t Value = 0;
   /// The range starts this far after Address, which tells the allocation.
   uint64_t Skip = 0;
+  Basis From = Basis::Stated;
+  /// The host address that an upload comes from, unless that is on the stack.
+  uint64_t Origin = 0;
+
+  bool operator==(const Touch &) const = default;
 };
 
 /// The Value of bytes that are all zero.
@@ -66,7 +90,8 @@ enum class EventKind : uint8_t {
   Unlock,
   /// A condition variable was signalled.
   Notify,
-  /// What came before a Release comes before what follows a later Acquire.
+  /// What came before a Release comes before what follows a later Acquire. With
+  /// Flag::Shared it is a semaphore's, which may serve as a plain lock.
   Release,
   Acquire,
   Forget,
@@ -108,7 +133,7 @@ enum class EventKind : uint8_t {
   /// With Flag::Pooled, in the order of Stream.
   Free,
   /// The symbol Name has an instance here. Flag::ZeroFilled tells how it
-  /// starts.
+  /// starts, as does Initial.
   DeclareSymbol,
   /// The device memory at Object now holds the host address of the symbol Name.
   EmbedStandIn,
@@ -116,7 +141,8 @@ enum class EventKind : uint8_t {
   // Work on Stream, with Touches.
   Copy,
   Set,
-  /// Name is the kernel's.
+  /// Name is the kernel's. If Object is not zero, it is a ticket: a Measure
+  /// event with the same one will tell what the kernel touched.
   Launch,
 
   /// The host's stand-in for the symbol Name was used. Object is a StandInUse.
@@ -124,6 +150,9 @@ enum class EventKind : uint8_t {
   /// A function was given Call.Argument as a symbol. Name is the variable or
   /// string that it points at, and Size the variable's size.
   CallWithSymbol,
+  /// The launch with the ticket Object had these Touches, sorted by mode and
+  /// then by address.
+  Measure,
 };
 
 namespace Flag {
@@ -144,6 +173,18 @@ enum : uint32_t {
   InGraph = 1U << 9,
   /// A copy to memory that may be the host's.
   ToHost = 1U << 10,
+  /// The symbol is in a constant bank, whose reads cannot be measured.
+  Constant = 1U << 11,
+  /// The launch is measured, or repeats one that was. Outside constant banks,
+  /// its stated touches only tell which accesses are volatile.
+  Measured = 1U << 12,
+  /// The launch was left unmeasured to save time. Its stated touches of
+  /// allocations take part in no race.
+  Skipped = 1U << 13,
+  /// The kernel has volatile accesses, so it may synchronise with another.
+  Polls = 1U << 14,
+  /// The memory is from a pool of some other device than the stream's.
+  OtherPool = 1U << 15,
 };
 } // namespace Flag
 
@@ -199,6 +240,8 @@ struct Event {
   std::string_view Name;
   std::span<const Touch> Touches;
   SymbolCall Call;
+  /// A hash of the bytes that a symbol starts with, or zero if unknown.
+  uint64_t Initial = 0;
 
   bool has(uint32_t F) const { return (Flags & F) != 0; }
 };

@@ -23,23 +23,34 @@ void Fault::citeThread(const Operation &Op) {
 
 void Fault::advise(std::string Cure) { Message += "; " + std::move(Cure); }
 
-Fault *Faults::add(Rule Kind, SiteId Site, SiteId OtherSite) {
+Fault *Faults::add(Rule Kind, SiteId Site, SiteId OtherSite,
+                   std::string_view Subject) {
   if (Site == IgnoredSite || OtherSite == IgnoredSite ||
       !Known
-           .insert({Kind, std::min(Site, OtherSite), std::max(Site, OtherSite)})
+           .insert({Kind, std::min(Site, OtherSite), std::max(Site, OtherSite),
+                    std::hash<std::string_view>()(Subject)})
            .second)
     return nullptr;
-  return &Fresh.emplace_back(Fault{Kind, Site, OtherSite});
+  return &Fresh.emplace_back(
+      Fault{Kind, Site, OtherSite, std::string(Subject)});
 }
 
 std::string quote(std::string_view Name) {
   return '\'' + std::string(Name) + '\'';
 }
 
+std::string describeKernel(std::string_view Name) {
+  constexpr size_t MaxLength = 80;
+  const size_t Arguments = Name.find('<');
+  if (Name.size() <= MaxLength || Arguments == std::string_view::npos)
+    return "kernel " + quote(Name);
+  return "kernel " + quote(std::string(Name.substr(0, Arguments)) + "<...>");
+}
+
 std::string describeWork(const Operation &Op) {
   switch (Op.Kind) {
   case EventKind::Launch:
-    return "kernel " + quote(Op.Kernel);
+    return describeKernel(Op.Kernel);
   case EventKind::Set:
     return "a memset";
   case EventKind::Free:
@@ -67,8 +78,11 @@ std::string describeSetting(const Operation &Op) {
     Out << "its per-thread default stream";
     break;
   case Stream::Type::NonBlocking:
-    Out << "non-blocking ";
-    [[fallthrough]];
+    if (Op.StreamNumber == 0)
+      Out << "a parallel branch of a graph";
+    else
+      Out << "non-blocking stream " << Op.StreamNumber;
+    break;
   case Stream::Type::Blocking:
     Out << "stream " << Op.StreamNumber;
   }

@@ -40,20 +40,23 @@ struct Fault {
   void advise(std::string Cure);
 };
 
-/// Collects faults, one for each rule and pair of sites.
+/// Collects faults, one for each rule, pair of sites and symbol.
 class Faults {
 public:
   /// Returns a fault to fill in, or null if it is a repeat or is ignored.
-  Fault *add(Rule Kind, SiteId Site, SiteId OtherSite = UnknownSite);
+  Fault *add(Rule Kind, SiteId Site, SiteId OtherSite = UnknownSite,
+             std::string_view Subject = {});
   std::vector<Fault> take() { return std::exchange(Fresh, {}); }
   void allowRepeats() { Known.clear(); }
 
 private:
-  std::set<std::tuple<Rule, SiteId, SiteId>> Known;
+  std::set<std::tuple<Rule, SiteId, SiteId, size_t>> Known;
   std::vector<Fault> Fresh;
 };
 
 std::string quote(std::string_view Name);
+/// Such as "kernel 'blur'". A long name loses its template arguments.
+std::string describeKernel(std::string_view Name);
 /// Such as "kernel 'blur'" or "a copy".
 std::string describeWork(const Operation &Op);
 /// Such as "context 1 (device 0)".

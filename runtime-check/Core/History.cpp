@@ -6,16 +6,7 @@
 namespace cudatidy::rt {
 
 constexpr size_t MaxSymbolAccesses = 32;
-constexpr size_t MaxAllocationAccesses = 16;
-
-static bool reads(Mode How) {
-  return How == Mode::Read || How == Mode::Update || How == Mode::Atomic;
-}
-
-static bool writes(Mode How) {
-  return How == Mode::Write || How == Mode::Update || How == Mode::Atomic ||
-         How == Mode::Mark;
-}
+constexpr size_t MaxAllocationAccesses = 64;
 
 /// Whether the order of two uses of the same bytes matters.
 static bool orderMatters(const Use &A, const Use &B) {
@@ -42,7 +33,12 @@ static bool exclude(const Holds &A, const Holds &B) {
   });
 }
 
-static bool holdsAny(const Operation &Op) { return Op.Locks.front().Lock != 0; }
+/// Whether both hold some lock, even if both only share it.
+static bool holdInCommon(Holds A, const Holds &B) {
+  for (Hold &H : A)
+    H.Shared = false;
+  return exclude(A, B);
+}
 
 /// A reader under a shared lock asks for the latest value, whoever wrote it.
 static bool wantsLatest(const Operation &Read, const Operation &Write) {
@@ -59,9 +55,28 @@ static uint64_t readerBit(const Operation &Op) {
   return uint64_t{1} << (Op.Issue.Slot % 64);
 }
 
+bool History::overlap(const Access &A, const Access &B) {
+  if (A.End <= B.Begin || B.End <= A.Begin)
+    return false;
+  using Span = std::span<const Ranges::value_type>;
+  const Ranges::value_type WholeA(A.Begin, A.End);
+  const Ranges::value_type WholeB(B.Begin, B.End);
+  Span X = A.Parts ? Span(*A.Parts) : Span(&WholeA, 1);
+  Span Y = B.Parts ? Span(*B.Parts) : Span(&WholeB, 1);
+  while (!X.empty() && !Y.empty()) {
+    if (X.front().second <= Y.front().first)
+      X = X.subspan(1);
+    else if (Y.front().second <= X.front().first)
+      Y = Y.subspan(1);
+    else
+      return true;
+  }
+  return false;
+}
+
 /// Whether two accesses are known to have a byte in common.
 bool History::collide(const Access &A, const Access &B) {
-  if (A.End <= B.Begin || B.End <= A.Begin)
+  if (!overlap(A, B))
     return false;
   if (!A.Vague && !B.Vague)
     return true;
@@ -71,7 +86,7 @@ bool History::collide(const Access &A, const Access &B) {
   const Access &Exact = A.Vague ? B : A;
   if (Vague.Narrowed && Exact.Begin == Vague.Begin)
     return true;
-  return Exact.Begin <= Vague.Begin && Vague.End <= Exact.End;
+  return !Exact.Parts && Exact.Begin <= Vague.Begin && Vague.End <= Exact.End;
 }
 
 /// A kernel that indexes a symbol is taken to read what was uploaded for it.
@@ -94,14 +109,14 @@ void History::narrow(Access &Read, const Vantage &From) const {
 
 std::optional<Evidence> History::conflict(const Access &Old, const Access &New,
                                           const Vantage &From) const {
-  if (!collide(Old, New))
+  if (Old.End <= New.Begin || New.End <= Old.Begin)
     return std::nullopt;
   const Operation &A = *Old.Op;
   const Operation &B = *New.Op;
   const bool OneThread = A.ThreadId == B.ThreadId;
   const bool Queued = From.Stream.covers(A.Work);
   if ((OneThread && (Queued || !IsSymbol)) || !orderMatters(Old, New) ||
-      sameValue(Old.Value, New.Value))
+      sameValue(Old.Value, New.Value) || !collide(Old, New))
     return std::nullopt;
   if (!Queued && !From.Finished.covers(A.Work))
     return Evidence::InFlight;
@@ -139,16 +154,26 @@ bool History::displaces(const Access &Last, const Access &Intended,
   if (Intended.Op->time() >= Intruder.time() ||
       sameValue(Intended.Value, Last.Value) ||
       (Intended.Readers & ~readerBit(*Read.Op)) != 0 ||
-      From.Host.Firm.covers(Intruder.Issue) || wantsLatest(*Read.Op, Intruder))
+      wantsLatest(*Read.Op, Intruder))
     return false;
   const bool Own = Intended.Op->ThreadId == Read.Op->ThreadId;
-  const bool Pending = Own && Intended.Readers == 0;
+  const bool Unread = Intended.Readers == 0;
   const bool Ordered = From.Host.Seen.covers(Intruder.Issue);
+  // In `upload(mine); ...; launch()`, no program means to launch with the value
+  // of another thread, unless it has waited for that very thread in between.
+  if (IsSymbol && Own && Unread)
+    return !From.Host.Joined.covers(Intruder.Issue);
+  // Threads that take turns by atomics or pipes may pass a new setting on. That
+  // is ruled out if both run the same code, or have made calls at the same
+  // time.
   if (IsSymbol)
-    return Pending || !Ordered;
+    return !Ordered &&
+           (Unread || !Last.Consumer.Op || Intended.Op->Site == Intruder.Site ||
+            Read.Op->LastOverlap > Intended.Op->time() ||
+            Last.Consumer.Op->LastOverlap > Intended.Op->time());
   // Buffers are recycled and handed over all the time, so both threads must be
   // doing the same thing.
-  return Pending && !Ordered && Intended.Op->Kind == Intruder.Kind &&
+  return Own && Unread && !Ordered && Intended.Op->Kind == Intruder.Kind &&
          Intended.Op->Kernel == Intruder.Kernel;
 }
 
@@ -190,8 +215,8 @@ void History::read(const Access &Read, const Vantage &From,
     Found.push_back(*std::exchange(Own->Suspected, nullptr));
   // Everything since the last plain write has a part in the value.
   for (Access &A : Accesses)
-    if (A.Begin < Read.End && Read.Begin < A.End && (!Last || &A >= Last) &&
-        writes(A.How) && A.Op != Read.Op) {
+    if ((!Last || &A >= Last) && writes(A.How) && A.Op != Read.Op &&
+        overlap(A, Read)) {
       A.Readers |= readerBit(*Read.Op);
       if (A.Op->ThreadId == Me && !A.Consumer.Op)
         A.Consumer = Read;
@@ -241,13 +266,11 @@ std::optional<Evidence> History::mayInterleave(const Access &First,
 
   const bool Ordered = From.Host.Seen.covers(End.Issue);
   if (IsSymbol) {
-    const bool OneLock = exclude(First.Op->Locks, Start.Locks) ||
-                         exclude(End.Locks, Second.Consumer.Op->Locks);
-    const bool SomeLock = holdsAny(*First.Op) || holdsAny(End) ||
-                          holdsAny(Start) || holdsAny(*Second.Consumer.Op);
+    const bool OneLock = holdInCommon(First.Op->Locks, Start.Locks) ||
+                         holdInCommon(End.Locks, Second.Consumer.Op->Locks);
     // A value that others have read as well was not the thread's own.
     const bool Private = First.Readers == readerBit(End);
-    if (Private && (OneLock || (SomeLock && !Ordered)))
+    if (Private && OneLock)
       return Evidence::LockDoesNotSpan;
   }
   if (Ordered)
@@ -297,9 +320,15 @@ bool History::isSettled(const Access &Write, const Vantage &From) const {
 }
 
 void History::access(const OperationRef &Op, const Touch &T,
-                     const Vantage &From, std::vector<Race> &Found) {
-  Access New{{Op, T.How}, T.Address, T.Address + T.Size,
-             T.Key,       T.Value,   T.Vague};
+                     std::shared_ptr<const Ranges> Parts, const Vantage &From,
+                     std::vector<Race> &Found) {
+  Access New{{Op, T.How, T.From == Basis::Inferred},
+             T.Address,
+             T.Address + T.Size,
+             T.Key,
+             T.Value,
+             T.Vague,
+             std::move(Parts)};
   New.Guards = Op->Locks;
   if (IsSymbol && New.Vague && reads(New.How))
     narrow(New, From);

@@ -26,7 +26,7 @@ enum class Evidence : uint8_t {
   // Predicted
   /// A lock orders the calls, and was released before the work was complete.
   LockEndsEarly,
-  /// Locks are in use, and none spans both threads' writes and reads.
+  /// Both threads take one lock, and it does not span their writes and reads.
   LockDoesNotSpan,
   /// The later thread was asleep, and only that put it second.
   Sleep,
@@ -63,7 +63,12 @@ inline int weight(Evidence Why) {
 struct Use {
   OperationRef Op;
   Mode How = Mode::Read;
+  /// Its range has Basis::Inferred.
+  bool Inferred = false;
 };
+
+/// Sorted, disjoint ranges of addresses, each as its begin and its end.
+using Ranges = std::vector<std::pair<uint64_t, uint64_t>>;
 
 struct Race {
   Evidence Why;
@@ -87,8 +92,10 @@ class History {
 public:
   explicit History(bool IsSymbol) : IsSymbol(IsSymbol) {}
 
-  /// Records a touch, whose Size is not zero, and adds its races to Found.
-  void access(const OperationRef &Op, const Touch &T, const Vantage &From,
+  /// Records a touch, whose Size is not zero, and adds its races to Found. If
+  /// there are Parts, only those bytes of its range are used.
+  void access(const OperationRef &Op, const Touch &T,
+              std::shared_ptr<const Ranges> Parts, const Vantage &From,
               std::vector<Race> &Found);
 
 private:
@@ -98,6 +105,7 @@ private:
     uint64_t Key = 0;
     uint64_t Value = 0;
     bool Vague = false;
+    std::shared_ptr<const Ranges> Parts;
     /// A vague read whose range is the part that its thread has just uploaded.
     bool Narrowed = false;
     /// If this write repeats the bytes that were there, the first to put them.
@@ -117,6 +125,7 @@ private:
     std::shared_ptr<const Race> Suspected;
   };
 
+  static bool overlap(const Access &A, const Access &B);
   static bool collide(const Access &A, const Access &B);
   void narrow(Access &Read, const Vantage &From) const;
   std::optional<Evidence> conflict(const Access &Old, const Access &New,

@@ -10,23 +10,36 @@ static bool isEmpty(const Knowledge &K) {
   return K.Seen.empty() && K.Awaited.empty();
 }
 
-static void pass(const Knowledge &From, Knowledge &To, bool Firmly) {
-  To.Seen.join(From.Seen);
-  To.Awaited.join(From.Awaited);
-  if (Firmly)
-    To.Firm.join(From.Seen);
+bool HostOrder::pass(const Knowledge &From, Knowledge &To, Edge By) {
+  bool Changed = To.Seen.join(From.Seen);
+  Changed |= To.Awaited.join(From.Awaited);
+  if (By != Edge::Lock)
+    Changed |= To.Firm.join(From.Seen);
+  if (By == Edge::Join)
+    Changed |= To.Joined.join(From.Joined);
+  return Changed;
+}
+
+std::atomic<uint32_t> &HostOrder::changesOf(uint64_t Object) {
+  return Changes[(Object * 0x9E3779B97F4A7C15U >> 40) % Changes.size()];
 }
 
 HostOrder::Shard &HostOrder::shardOf(uint64_t Object) {
   return Shards[(Object * 0x9E3779B97F4A7C15U >> 32) % Shards.size()];
 }
 
-void HostOrder::deposit(const Knowledge &From, uint64_t Object, bool Firmly) {
-  if (isEmpty(From))
+void HostOrder::deposit(Thread &T, uint64_t Object, Edge By) {
+  Exchange &Last = T.exchangeWith(Object);
+  if (Last.Object == Object)
+    Last.VersionGiven = T.Version;
+  if (isEmpty(T.Knows))
     return;
   Shard &S = shardOf(Object);
   const std::scoped_lock Lock(S.Guard);
-  pass(From, S.Objects[Object], Firmly);
+  // A thread has nothing to learn from its own change.
+  if (pass(T.Knows, S.Objects[Object], By) &&
+      changesOf(Object)++ == Last.ChangesSeen && Last.Object == Object)
+    ++Last.ChangesSeen;
   if (S.Objects.size() <= MaxObjectsPerShard)
     return;
   for (const auto &[Address, Known] : S.Objects)
@@ -45,41 +58,45 @@ void HostOrder::unlock(Thread &T, uint64_t Mutex) {
   if (Held != T.Holds.rend())
     T.Holds.erase(std::next(Held).base());
   T.LastUnlocked = Mutex;
-  deposit(T.Knows, Mutex, /*Firmly=*/false);
+  deposit(T, Mutex, Edge::Lock);
 }
 
 // A thread that finds the condition true never waits, so the signal must reach
 // whoever takes the mutex next.
 void HostOrder::notify(Thread &T) {
   for (const Hold &H : T.Holds)
-    deposit(T.Knows, H.Lock, /*Firmly=*/true);
+    deposit(T, H.Lock, Edge::Signal);
   if (T.LastUnlocked != 0)
-    deposit(T.Knows, T.LastUnlocked, /*Firmly=*/true);
+    deposit(T, T.LastUnlocked, Edge::Signal);
 }
 
-void HostOrder::release(Thread &T, uint64_t Object) {
-  deposit(T.Knows, Object, /*Firmly=*/true);
+void HostOrder::release(Thread &T, uint64_t Object, bool IsSemaphore) {
+  deposit(T, Object, IsSemaphore ? Edge::Signal : Edge::Join);
 }
 
 void HostOrder::acquire(Thread &T, uint64_t Object) {
+  const std::atomic<uint32_t> &Count = changesOf(Object);
+  T.exchangeWith(Object) = {Object, &Count, Count};
   Shard &S = shardOf(Object);
   const std::scoped_lock Lock(S.Guard);
-  T.Knows.join(S.Evicted);
+  bool Changed = T.Knows.join(S.Evicted);
   if (const auto It = S.Objects.find(Object); It != S.Objects.end())
-    T.Knows.join(It->second);
+    Changed |= T.Knows.join(It->second);
+  T.Version += Changed ? 1 : 0;
 }
 
 void HostOrder::forget(uint64_t Object) {
   Shard &S = shardOf(Object);
   const std::scoped_lock Lock(S.Guard);
-  S.Objects.erase(Object);
+  if (S.Objects.erase(Object) != 0)
+    ++changesOf(Object);
 }
 
 void HostOrder::publish(Thread &T) {
   if (isEmpty(T.Knows))
     return;
   const std::scoped_lock Lock(PublishedGuard);
-  pass(T.Knows, Published, /*Firmly=*/true);
+  pass(T.Knows, Published, Edge::Signal);
   ++Publications;
 }
 
@@ -88,6 +105,7 @@ void HostOrder::catchUp(Thread &T) {
     return;
   const std::scoped_lock Lock(PublishedGuard);
   T.Knows.join(Published);
+  ++T.Version;
   T.PublicationsSeen = Publications;
 }
 

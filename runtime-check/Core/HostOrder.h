@@ -21,13 +21,19 @@ struct Knowledge {
   /// Those that come first in every run. Which thread gets a mutex first is
   /// luck, so a mutex adds to this only along with a condition variable.
   Clock Firm;
+  /// Those that come first through thread creation and joins, barriers and
+  /// declared hand-overs alone. A futex, promise, semaphore or condition
+  /// variable adds nothing here, as it may be a logger's or an interpreter's.
+  Clock Joined;
   /// The work of streams that is complete.
   Clock Awaited;
 
-  void join(const Knowledge &Other) {
-    Seen.join(Other.Seen);
-    Firm.join(Other.Firm);
-    Awaited.join(Other.Awaited);
+  /// Returns whether that changed anything.
+  bool join(const Knowledge &Other) {
+    bool Changed = Seen.join(Other.Seen);
+    Changed |= Firm.join(Other.Firm);
+    Changed |= Joined.join(Other.Joined);
+    return Awaited.join(Other.Awaited) || Changed;
   }
 };
 
@@ -39,15 +45,56 @@ struct Hold {
   bool Shared = false;
 };
 
+/// What a thread last exchanged with one synchronisation object.
+struct Exchange {
+  uint64_t Object = 0;
+  /// Counts the changes of the object's clocks, and of some others'.
+  const std::atomic<uint32_t> *Changes = nullptr;
+  /// That count when the thread last had all that the object holds.
+  uint32_t ChangesSeen = 0;
+  /// Thread::Version when the object last got all that the thread knows.
+  uint64_t VersionGiven = 0;
+
+  bool isCurrent(uint64_t Wanted) const {
+    return Object == Wanted && Changes &&
+           Changes->load(std::memory_order_relaxed) == ChangesSeen;
+  }
+};
+
 /// A host thread. Only that thread's own events touch it.
 struct Thread {
   explicit Thread(uint32_t Id) : Id(Id) {}
+
+  // These two handle a mutex that has nothing new to pass on, such as one that
+  // a single thread uses. If they return false, HostOrder must get the event.
+  bool lockAgain(uint64_t Mutex, bool Shared) {
+    if (!exchangeWith(Mutex).isCurrent(Mutex) ||
+        Holds.size() == Holds.capacity())
+      return false;
+    Holds.push_back({Mutex, ++HoldCount, Shared});
+    return true;
+  }
+  bool unlockAgain(uint64_t Mutex) {
+    const Exchange &Last = exchangeWith(Mutex);
+    if (Holds.empty() || Holds.back().Lock != Mutex || !Last.isCurrent(Mutex) ||
+        Last.VersionGiven != Version)
+      return false;
+    Holds.pop_back();
+    LastUnlocked = Mutex;
+    return true;
+  }
+
+  Exchange &exchangeWith(uint64_t Object) {
+    return Exchanges[Object * 0x9E3779B97F4A7C15U >> 56];
+  }
 
   uint32_t Id;
   SiteId CreatedAt = UnknownSite;
   /// Its place in host clocks, from its first work on.
   std::optional<uint32_t> Slot;
   Knowledge Knows;
+  /// Grows whenever Knows may have changed.
+  uint64_t Version = 1;
   std::vector<Hold> Holds;
   uint32_t HoldCount = 0;
   uint64_t LastUnlocked = 0;
@@ -55,6 +102,9 @@ struct Thread {
   /// The Checker::now() of the start and the end of its last sleep.
   uint64_t SleptFrom = 0;
   uint64_t SleptUntil = 0;
+  /// Checker::now() when one of its calls last overlapped another thread's.
+  uint64_t LastOverlap = 0;
+  std::array<Exchange, 256> Exchanges;
 };
 
 /// Passes knowledge between threads. It is thread-safe, and programs that lock
@@ -64,7 +114,7 @@ public:
   void lock(Thread &T, uint64_t Mutex, bool Shared);
   void unlock(Thread &T, uint64_t Mutex);
   void notify(Thread &T);
-  void release(Thread &T, uint64_t Object);
+  void release(Thread &T, uint64_t Object, bool IsSemaphore);
   void acquire(Thread &T, uint64_t Object);
   void forget(uint64_t Object);
   void publish(Thread &T);
@@ -80,10 +130,17 @@ private:
     Knowledge Evicted;
   };
 
+  /// Which of the clocks in Knowledge an edge adds to, besides Seen and
+  /// Awaited.
+  enum class Edge : uint8_t { Lock, Signal, Join };
+
+  static bool pass(const Knowledge &From, Knowledge &To, Edge By);
   Shard &shardOf(uint64_t Object);
-  void deposit(const Knowledge &From, uint64_t Object, bool Firmly);
+  std::atomic<uint32_t> &changesOf(uint64_t Object);
+  void deposit(Thread &T, uint64_t Object, Edge By);
 
   std::array<Shard, 64> Shards;
+  std::array<std::atomic<uint32_t>, 4096> Changes{};
   SpinLock PublishedGuard;
   Knowledge Published;
   std::atomic<uint64_t> Publications = 0;

@@ -13,19 +13,34 @@ Region *Memory::find(uint64_t Address) {
   return &It->second;
 }
 
-void Memory::add(Region R) {
+Region *Memory::find(uint64_t Address, uint64_t Time) {
+  if (Region *R = find(Address); R && R->wasThere(Time))
+    return R;
+  for (Region &R : Replaced)
+    if (R.Begin <= Address && Address < R.End && R.wasThere(Time) &&
+        Time <= R.ReplacedAt)
+      return &R;
+  return nullptr;
+}
+
+void Memory::add(Region R, uint64_t Now) {
   if (R.End <= R.Begin)
     return;
   const Region *First = find(R.Begin);
-  Regions.erase(Regions.lower_bound(First ? First->Begin : R.Begin),
-                Regions.lower_bound(R.End));
+  for (auto It = Regions.lower_bound(First ? First->Begin : R.Begin);
+       It != Regions.end() && It->first < R.End; It = Regions.erase(It))
+    Replaced.emplace_back(std::move(It->second)).ReplacedAt = Now;
   const uint64_t Begin = R.Begin;
   Regions.emplace(Begin, std::move(R));
 }
 
+void Memory::forgetBefore(uint64_t Time) {
+  while (!Replaced.empty() && Replaced.front().ReplacedAt < Time)
+    Replaced.pop_front();
+}
+
 void Memory::free(Region &R, OperationRef Op) {
   R.Freed = std::move(Op);
-  R.Uses = History(/*IsSymbol=*/false);
   bury(R.Begin);
 }
 

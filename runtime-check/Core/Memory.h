@@ -19,6 +19,19 @@ struct Instance {
   bool WasRead = false;
   /// The threads that wrote it, which matters in the per-thread model.
   std::set<uint32_t> Writers;
+  /// As in Event.
+  uint64_t Initial = 0;
+
+  /// Where on the host its last upload came from, and a hash of what that was.
+  struct Upload {
+    uint64_t Origin = 0;
+    uint64_t Value = 0;
+
+    bool operator==(const Upload &) const = default;
+  };
+  Upload Current;
+  /// The last different one before it.
+  Upload Previous;
 };
 
 /// The host address of a symbol that was copied to the device.
@@ -40,11 +53,21 @@ struct Region {
   OperationRef Freed;
   History Uses{Symbol != nullptr};
   std::vector<EmbeddedStandIn> StandIns;
+  /// Checker::now() when another region took its place.
+  uint64_t ReplacedAt = 0;
 
   bool has(uint32_t F) const { return (Flags & F) != 0; }
   /// Pools belong to the device, and outlive its contexts.
   bool outlivedContext() const { return Owner->EndedAt && !has(Flag::Pooled); }
   bool isDead() const { return Freed || outlivedContext(); }
+  // The same questions, for an operation at a time in the past.
+  bool wasThere(uint64_t Time) const {
+    return !Allocation || Allocation->time() < Time;
+  }
+  bool wasFreed(uint64_t Time) const { return Freed && Freed->time() < Time; }
+  bool wasDead(uint64_t Time) const {
+    return wasFreed(Time) || (outlivedContext() && Owner->EndTime < Time);
+  }
 };
 
 /// Dead regions stay until their addresses are reused, or until too many have
@@ -52,8 +75,12 @@ struct Region {
 class Memory {
 public:
   Region *find(uint64_t Address);
+  /// The region that was at an address when an operation was issued.
+  Region *find(uint64_t Address, uint64_t Time);
   /// Replaces the regions that it overlaps.
-  void add(Region R);
+  void add(Region R, uint64_t Now);
+  /// Drops the replaced regions that no operation from Time on can have used.
+  void forgetBefore(uint64_t Time);
   void free(Region &R, OperationRef Op);
   void endContext(const Context &C);
 
@@ -61,6 +88,7 @@ private:
   void bury(uint64_t Begin);
 
   std::map<uint64_t, Region> Regions;
+  std::deque<Region> Replaced;
   std::deque<uint64_t> Graves;
 };
 

@@ -31,6 +31,9 @@ struct Operation {
   Stream::Type StreamType = Stream::Type::Legacy;
   uint32_t StreamNumber = 0;
 
+  /// As in Thread, up to and including this call.
+  uint64_t LastOverlap = 0;
+
   /// The call on its thread's timeline, and the work on its stream's.
   Epoch Issue;
   Epoch Work;

@@ -5,10 +5,11 @@
 
 namespace cudatidy::rt {
 
-constexpr int TraceVersion = 1;
+/// Version 2 added the Measure event, and a touch's From and Origin.
+constexpr int TraceVersion = 2;
 
 /// In the order of EventKind.
-constexpr std::array<std::string_view, 34> KindNames = {"thread-start",
+constexpr std::array<std::string_view, 35> KindNames = {"thread-start",
                                                         "thread-end",
                                                         "lock",
                                                         "unlock",
@@ -41,9 +42,9 @@ constexpr std::array<std::string_view, 34> KindNames = {"thread-start",
                                                         "set",
                                                         "launch",
                                                         "use-stand-in",
-                                                        "call-with-symbol"};
-static_assert(KindNames[static_cast<size_t>(EventKind::CallWithSymbol)] ==
-              "call-with-symbol");
+                                                        "call-with-symbol",
+                                                        "measure"};
+static_assert(KindNames[static_cast<size_t>(EventKind::Measure)] == "measure");
 
 /// Applies Visit to the name and the member of each plain field.
 template <class Visitor> static void forEachField(Visitor Visit) {
@@ -54,6 +55,7 @@ template <class Visitor> static void forEachField(Visitor Visit) {
   Visit("context", &Event::Context);
   Visit("stream", &Event::Stream);
   Visit("began", &Event::Began);
+  Visit("initial", &Event::Initial);
 }
 
 std::string traceHeader() {
@@ -74,8 +76,8 @@ std::string traceEvent(uint32_t ThreadId, const Event &E) {
   if (!E.Name.empty())
     Line["name"] = E.Name;
   for (const Touch &T : E.Touches)
-    Line["touches"].push_back(
-        {T.Address, T.Size, T.How, T.Vague, T.Chased, T.Key, T.Value, T.Skip});
+    Line["touches"].push_back({T.Address, T.Size, T.How, T.Vague, T.Chased,
+                               T.Key, T.Value, T.Skip, T.From, T.Origin});
   if (const SymbolCall &C = E.Call; C.Callee)
     Line["call"] = {C.Callee->Name, C.Argument, C.Way,
                     C.Bytes,        C.Offset,   C.Granule};
@@ -102,9 +104,16 @@ static std::vector<Fault> replayEvent(const Json &Line, Checker &Core,
   const std::string Name = Line.value("name", "");
   E.Name = Name;
   std::vector<Touch> Touches;
-  for (const Json &One : Line.value("touches", Json::array()))
-    Touches.push_back({One.at(0), One.at(1), readEnum(One.at(2), Mode::Unknown),
-                       One.at(3), One.at(4), One.at(5), One.at(6), One.at(7)});
+  for (const Json &One : Line.value("touches", Json::array())) {
+    Touch &Use = Touches.emplace_back(
+        Touch{One.at(0), One.at(1), readEnum(One.at(2), Mode::Unknown),
+              One.at(3), One.at(4), One.at(5), One.at(6), One.at(7)});
+    constexpr size_t FieldsInVersion1 = 8;
+    if (One.size() > FieldsInVersion1) {
+      Use.From = readEnum(One.at(8), Basis::Inferred);
+      Use.Origin = One.at(9);
+    }
+  }
   E.Touches = Touches;
   if (const auto Call = Line.find("call"); Call != Line.end())
     E.Call = {api::lookup(Call->at(0).get<std::string>()).Callee,
@@ -129,7 +138,8 @@ std::optional<Replay> replay(std::istream &Trace, Policy Rules,
     const Json Header = Json::parse(Text, nullptr, /*allow_exceptions=*/false);
     if (!Header.contains("cuda-tidy-trace"))
       throw std::runtime_error("this is not a trace");
-    if (Header["cuda-tidy-trace"] != TraceVersion)
+    if (const Json &Version = Header["cuda-tidy-trace"];
+        Version != 1 && Version != TraceVersion)
       throw std::runtime_error("the trace is of an unknown version");
     while (++Number, std::getline(Trace, Text)) {
       const Json Line = Json::parse(Text);
@@ -142,6 +152,11 @@ std::optional<Replay> replay(std::istream &Trace, Policy Rules,
            replayEvent(Line, Core, Threads.try_emplace(Id, Id).first->second))
         Result.Faults.push_back(std::move(F));
     }
+    // The process may have been killed before its last launches were measured.
+    Thread Last(0);
+    while (const auto Launch = Core.due(/*Force=*/true))
+      for (Fault &F : Core.handle(Last, {EventKind::Measure, Launch->Ticket}))
+        Result.Faults.push_back(std::move(F));
   } catch (const std::exception &Failure) {
     Error = "line " + std::to_string(Number) + ": " + Failure.what();
     return std::nullopt;

@@ -47,6 +47,22 @@ static void prepend(const char *Variable, std::string Value) {
   setenv(Variable, Value.c_str(), 1);
 }
 
+/// pytest finds the plugin through the entry point that lies beside it, and so
+/// runs as before wherever the path is lost.
+static void addPytestPlugin(const fs::path &Library) {
+  std::string Path = Library.parent_path() / "cuda-tidy-python";
+  if (const char *Old = std::getenv("PYTHONPATH"); Old && *Old != '\0')
+    Path = Old + (':' + Path);
+  setenv("PYTHONPATH", Path.c_str(), 1);
+}
+
+/// Virtual devices all lie on one real one, which must be the only one visible.
+static void showOneGpu() {
+  const char *Visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const std::string List = Visible ? Visible : "0";
+  setenv("CUDA_VISIBLE_DEVICES", List.substr(0, List.find(',')).c_str(), 1);
+}
+
 /// Makes every process that this one starts load the checker. Returns an error
 /// message, or nothing.
 static std::string prepareEnvironment(const Options &O) {
@@ -66,7 +82,11 @@ static std::string prepareEnvironment(const Options &O) {
            InjectionVariable + " is " + Other;
   setenv(InjectionVariable, Library.c_str(), 1);
   setenv(OptionsVariable, toEnvironment(O).c_str(), 1);
+  setenv(StderrVariable, identifyStderr().c_str(), 1);
   prepend("LD_PRELOAD", Library);
+  addPytestPlugin(Library);
+  if (O.VirtualDevices != 0)
+    showOneGpu();
   // AddressSanitizer would refuse to start behind a preloaded library.
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
   return "";
@@ -87,7 +107,8 @@ static std::string prepareEnvironment(const Options &O) {
   _exit(Failure == ENOENT ? 127 : 126);
 }
 
-/// Runs the program, passes signals on, and returns the status of waitpid.
+/// Runs the program, passes signals and reports on, and returns the status of
+/// waitpid.
 static std::optional<int> run(const Options &O, const std::string &Journal) {
   sigset_t Watched;
   sigset_t Original;
@@ -108,13 +129,17 @@ static std::optional<int> run(const Options &O, const std::string &Journal) {
     execute(O.Command, Journal);
   }
   int Status = 0;
+  uint64_t Relayed = 0;
   while (waitpid(Child, &Status, WNOHANG) == 0) {
+    relayTexts(Journal, Relayed);
+    constexpr timespec Interval{0, 100'000'000};
     // The terminal's signals have reached the program already.
     siginfo_t Info;
-    if (const int Signal = sigwaitinfo(&Watched, &Info);
+    if (const int Signal = sigtimedwait(&Watched, &Info, &Interval);
         Signal > 0 && Signal != SIGCHLD && Info.si_code != SI_KERNEL)
       kill(Child, Signal);
   }
+  relayTexts(Journal, Relayed);
   return Status;
 }
 

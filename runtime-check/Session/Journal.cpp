@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace cudatidy::rt {
@@ -21,6 +22,29 @@ std::string journalProgress(Progress Reached) {
 
 std::string journalProblem(const std::string &Message) {
   return journalLine("problem", Message);
+}
+
+std::string journalText(const std::string &Text) {
+  return journalLine("text", Text);
+}
+
+std::string identifyStderr() {
+  struct stat File;
+  if (fstat(STDERR_FILENO, &File) != 0)
+    return "closed";
+  return std::to_string(File.st_dev) + ':' + std::to_string(File.st_ino);
+}
+
+void relayTexts(const std::string &Path, uint64_t &Offset) {
+  std::ifstream File(Path);
+  File.seekg(static_cast<std::streamoff>(Offset));
+  for (std::string Text; std::getline(File, Text) && !File.eof();) {
+    Offset += Text.size() + 1;
+    // readJournal() reports a damaged line.
+    const Json Line = Json::parse(Text, nullptr, /*allow_exceptions=*/false);
+    if (Line.contains("text") && Line["text"].is_string())
+      printToStderr(Line["text"].get<std::string>());
+  }
 }
 
 std::string journalWithdrawal(size_t Count) {
@@ -70,7 +94,7 @@ Outcome readJournal(const std::string &Path) {
         Result.Problems.push_back(Line["problem"]);
       else if (Line.contains("withdraw"))
         withdraw(Findings, Process, Line["withdraw"]);
-      else
+      else if (!Line.contains("text"))
         Findings.emplace_back(Process, readFinding(Line.at("finding")));
     } catch (const std::exception &) {
       Damaged = true;
@@ -158,7 +182,8 @@ static const char *whyUnchecked(const Options &O, Progress Reached) {
   if (Reached == Progress::Checking)
     return nullptr;
   if (Reached == Progress::Attached)
-    return "nothing was checked: CUDA found no usable GPU";
+    return "nothing was checked: CUDA found no usable GPU, or its callbacks "
+           "went to another subscriber, such as a profiler";
   void *Driver = dlopen("libcuda.so.1", RTLD_LAZY);
   if (!Driver && Reached == Progress::Linked)
     return "nothing was checked: there is no NVIDIA driver (libcuda.so.1), and "
@@ -166,8 +191,7 @@ static const char *whyUnchecked(const Options &O, Progress Reached) {
   if (O.AllowNoCuda)
     return nullptr;
   return "nothing was checked: no CUDA call was seen (--allow-no-cuda lets "
-         "such "
-         "a run pass)";
+         "such a run pass)";
 }
 
 int conclude(const Options &O, Outcome Result, int ProgramStatus) {

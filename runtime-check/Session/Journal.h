@@ -10,6 +10,12 @@ namespace cudatidy::rt {
 /// Names the journal, a file to which every process appends whole lines.
 inline constexpr const char *JournalVariable = "CUDA_TIDY_JOURNAL";
 
+/// Holds the identifyStderr() of the launcher.
+inline constexpr const char *StderrVariable = "CUDA_TIDY_STDERR";
+
+/// Tells the file that is standard error now from any other.
+std::string identifyStderr();
+
 /// How far a process has come with CUDA.
 enum class Progress : uint8_t {
   None,
@@ -52,8 +58,13 @@ struct Outcome {
 std::string journalProgress(Progress Reached);
 std::string journalFinding(const Finding &F);
 std::string journalProblem(const std::string &Message);
+/// Text for the launcher to print.
+std::string journalText(const std::string &Text);
 /// Withdraws the process's latest findings.
 std::string journalWithdrawal(size_t Count);
+
+/// Prints the texts in the whole lines from Offset on, and moves it past them.
+void relayTexts(const std::string &Path, uint64_t &Offset);
 
 /// A line that is cut short counts as a problem.
 Outcome readJournal(const std::string &Path);

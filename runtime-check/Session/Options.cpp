@@ -82,6 +82,22 @@ static void declareOptions(CLI::App &App, Options &O) {
        "evident (default), or all: also races that atomics might rule out",
        [&](const std::string &Name) { O.Rules.AllVisible = Name == "all"; })
       ->check(CLI::IsMember({"evident", "all"}));
+  Text("--measure", "WHICH",
+       "Launches whose accesses are recorded: auto (default), all or off",
+       [&](const std::string &Name) {
+         O.Measure = Name == "all"   ? Measuring::All
+                     : Name == "off" ? Measuring::Off
+                                     : Measuring::Auto;
+       })
+      ->check(CLI::IsMember({"auto", "all", "off"}));
+  App.add_option("--virtual-devices", O.VirtualDevices,
+                 "Show the program N devices, all on the first GPU")
+      ->option_text("N")
+      ->check(CLI::Range(1, 16));
+  Text("--virtual-peer-access", "STATE",
+       "Whether those devices can be peers: on (default) or off",
+       [&](const std::string &Name) { O.VirtualPeerAccess = Name == "on"; })
+      ->check(CLI::IsMember({"on", "off"}));
   Path("--suppressions", O.Suppressions, "Findings to leave out");
   App.add_option("--error-exitcode", O.ErrorExitCode,
                  "Exit status after a finding (default 66; 0 keeps the "
@@ -100,7 +116,9 @@ static void declareOptions(CLI::App &App, Options &O) {
        "Append findings here, not to standard error; %p is the process id");
   Path("--record", O.Record, "Write each process's events here; %p as above");
   Path("--replay", O.Replay, "Check recorded events instead of a program");
-  Path("--cupti", O.Cupti, "The CUPTI library to load");
+  Path("--cupti", O.Cupti, "The CUPTI library to load, in place of the next");
+  Path("--sanitizer", O.Sanitizer,
+       "The Compute Sanitizer API's library to load");
 }
 
 std::optional<Options> parseOptions(const char *Environment,
@@ -152,7 +170,12 @@ std::string toEnvironment(const Options &O) {
   Out << "--error-exitcode=" << O.ErrorExitCode << " --checks=-*";
   for (const Rule R : O.Checks)
     Out << ',' << ruleName(R);
-  Out << (O.HaltOnError ? " --halt-on-error" : "")
+  if (O.VirtualDevices != 0)
+    Out << " --virtual-devices=" << O.VirtualDevices;
+  if (O.Measure != Measuring::Auto)
+    Out << " --measure=" << (O.Measure == Measuring::All ? "all" : "off");
+  Out << (O.VirtualPeerAccess ? "" : " --virtual-peer-access=off")
+      << (O.HaltOnError ? " --halt-on-error" : "")
       << (O.Rules.AllVisible ? " --predict=all" : "")
       << (O.Rules.Model == ContextModel::PerThread
               ? " --context-model=per-thread"
@@ -163,7 +186,8 @@ std::string toEnvironment(const Options &O) {
   for (const auto &[Name, Path] : {std::pair{"log-file", &O.LogFile},
                                    {"suppressions", &O.Suppressions},
                                    {"record", &O.Record},
-                                   {"cupti", &O.Cupti}})
+                                   {"cupti", &O.Cupti},
+                                   {"sanitizer", &O.Sanitizer}})
     if (!Path->empty())
       Out << " --" << Name << '=' << std::quoted(*Path);
   return Out.str();

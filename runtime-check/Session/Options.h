@@ -4,6 +4,7 @@
 #define CUDATIDY_RUNTIME_SESSION_OPTIONS_H
 
 #include "Core/Checker.h"
+#include "Measure/Planner.h"
 #include "Report/Report.h"
 
 namespace cudatidy::rt {
@@ -20,6 +21,10 @@ struct Options {
   bool AllowNoCuda = false;
   std::set<Rule> Checks{AllRules.begin(), AllRules.end()};
   Policy Rules;
+  Measuring Measure = Measuring::Auto;
+  /// Zero shows the program the real devices.
+  int VirtualDevices = 0;
+  bool VirtualPeerAccess = true;
   Format Style = Format::Text;
   // Paths, which are absolute or empty.
   std::string Output;
@@ -27,6 +32,7 @@ struct Options {
   std::string Suppressions;
   std::string Record;
   std::string Cupti;
+  std::string Sanitizer;
 
   // The launcher's own.
   std::string Replay;

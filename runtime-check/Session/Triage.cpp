@@ -1,47 +1,9 @@
 //===- Triage.cpp - From faults to the findings that are shown ------------===//
 
 #include "Session/Triage.h"
+#include "Session/Frames.h"
 
 namespace cudatidy::rt {
-
-/// Whether a frame is in the toolkit's or the standard library's code, or in a
-/// stub that nvcc generated.
-static bool isPlumbing(const Frame &F) {
-  constexpr std::string_view Functions[] = {"std::",
-                                            "cuda::",
-                                            "thrust::",
-                                            "cub::",
-                                            "__cuda",
-                                            "__device_stub",
-                                            "__wrapper__device_stub",
-                                            "__gnu_cxx::"};
-  constexpr std::string_view Files[] = {"/cuda_runtime.h", "/include/crt/",
-                                        "/include/cccl/", "/include/c++/",
-                                        ".cudafe1.stub.c"};
-  const std::string &Name = F.Where.Function;
-  return (F.Where.File.empty() && api::isCudaFunction(Name)) ||
-         std::ranges::any_of(
-             Functions,
-             [&](auto Prefix) { return Name.starts_with(Prefix); }) ||
-         std::ranges::any_of(Files, [&](auto Part) {
-           return F.Where.File.find(Part) != std::string::npos;
-         });
-}
-
-/// The frame to point at. Drops the launch stubs above it.
-static Frame blame(std::vector<Frame> &Stack) {
-  const auto Stub = std::find_if(Stack.rbegin(), Stack.rend(), [](auto &F) {
-    return F.Where.Function.find("__device_stub_") != std::string::npos;
-  });
-  // The stub's caller is a host function with the kernel's name.
-  if (Stub != Stack.rend() && Stub - Stack.rbegin() > 1)
-    Stack.erase(Stack.begin(), Stub.base() + 1);
-  for (const bool NeedsSource : {true, false})
-    for (const Frame &F : Stack)
-      if (!isPlumbing(F) && !(NeedsSource && F.Where.File.empty()))
-        return F;
-  return Stack.empty() ? Frame{} : Stack.front();
-}
 
 static std::string identify(const Frame &F) {
   if (F.Where.File.empty())
@@ -75,6 +37,10 @@ std::optional<Finding> Triage::admit(const Fault &F, const StackOf &Resolve) {
                     std::max(Place, There)})
            .second)
     return std::nullopt;
+  // Only now, since suppressions match the folded frames too.
+  foldFrameworks(Result.Stack);
+  for (Note &N : Result.Notes)
+    foldFrameworks(N.Stack);
   return Result;
 }
 

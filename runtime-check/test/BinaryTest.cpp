@@ -2,6 +2,7 @@
 
 #include "Binary/Cubin.h"
 #include "Binary/HostBinary.h"
+#include "Binary/TensorMap.h"
 #include "Report/Files.h"
 #include <gmock/gmock.h>
 #include <random>
@@ -18,15 +19,23 @@ std::string load(const std::string &Name) {
 }
 
 /// Such as "arg8 write" or "Table read vague by 8".
-std::vector<std::string> uses(const Cubin &Code, const char *Kernel) {
+std::vector<std::string> uses(const Cubin &Code, const char *Kernel,
+                              std::string_view Arguments = {}) {
   constexpr const char *Modes[] = {"read", "write", "update", "atomic",
                                    "mark", "poll",  "unknown"};
   std::vector<std::string> Texts;
-  const KernelCode Read = Code.read(Kernel).value();
+  KernelCode Read = Code.read(Kernel).value();
+  if (!Arguments.empty()) {
+    for (Switch &S : Read.Switches)
+      S.decide(Arguments);
+    Read = Code.read(Kernel, Read.Switches).value();
+  }
   for (const KernelUse &U : Read.Uses) {
-    std::string Text = U.From == KernelUse::Root::Variable
-                           ? sourceName(Code.variables()[U.Id].LinkerName)
-                           : "arg" + std::to_string(U.Id);
+    std::string Text =
+        U.From == KernelUse::Root::Variable
+            ? sourceName(Code.variables()[U.Id].LinkerName)
+            : (U.From == KernelUse::Root::TensorMap ? "map" : "arg") +
+                  std::to_string(U.Id);
     if (U.Offset != 0 && !U.Vague)
       Text += '+' + std::to_string(U.Offset);
     Text.append(" ").append(Modes[static_cast<size_t>(U.How)]);
@@ -57,6 +66,71 @@ TEST_P(Kernels, Pointers) {
   EXPECT_THAT(uses(Code, "branches"),
               UnorderedElementsAre("arg0 read", "arg8 write"));
   EXPECT_THAT(uses(Code, "loops"), testing::Contains("arg0 write"));
+}
+
+/// The variables that a kernel uses if the argument after its pointer is Value.
+std::string variablesWith(const Cubin &Code, const char *Kernel, char Value) {
+  std::string Arguments(16, '\0');
+  Arguments[8] = Value;
+  Arguments[12] = 1;
+  std::string Names;
+  for (const std::string &Use : uses(Code, Kernel, Arguments))
+    if (!Use.starts_with("arg"))
+      Names += Use.substr(0, Use.find_first_of(" +"));
+  return Names;
+}
+
+TEST_P(Kernels, ArgumentsSwitchConstantsOff) {
+  EXPECT_EQ(variablesWith(Code, "picksTable", 0), "Ping");
+  EXPECT_EQ(variablesWith(Code, "picksTable", 1), "Pong");
+  EXPECT_EQ(variablesWith(Code, "picksValue", 0), "");
+  EXPECT_EQ(variablesWith(Code, "picksValue", 1), "Gain");
+  EXPECT_EQ(variablesWith(Code, "picksMode", 2), "Gain");
+  EXPECT_EQ(variablesWith(Code, "picksMode", 3), "Ping");
+}
+
+TEST(Architectures, AnUntestedOneIsNotRead) {
+  std::string Image = load("sm_90.cubin");
+  std::ranges::replace(
+      std::span(Image).subspan(offsetof(Elf64_Ehdr, e_flags), 2), char{90},
+      char{-126});
+  const Cubin Future(Image);
+  EXPECT_EQ(Future.architecture(), 130U);
+  EXPECT_TRUE(Future.hasKernel("copy"));
+  EXPECT_FALSE(Future.read("copy"));
+}
+
+TEST(TensorCopies, NameTheirMapsAndDirections) {
+  const std::vector<std::string> Found =
+      uses(Cubin(load("sm_90.cubin")), "tensors");
+  // The maps are aligned in the bank, where the parameters start at 0x210.
+  EXPECT_THAT(Found, UnorderedElementsAre("map48 read", "map176 write"));
+}
+
+// The words are what cuTensorMapEncodeTiled gave on an H100, but for the
+// address.
+TEST(TensorCopies, MapsGiveTheirRows) {
+  const auto Rows = [](std::array<uint32_t, 16> Words) {
+    std::vector<Touch> Touches;
+    describeTensor({reinterpret_cast<char *>(Words.data()), sizeof Words},
+                   Mode::Read, Touches);
+    std::vector<std::pair<uint64_t, uint64_t>> Found;
+    for (const Touch &T : Touches)
+      Found.emplace_back(T.Address, T.Size);
+    return Found;
+  };
+  using testing::Pair;
+  // 288 64-bit integers.
+  EXPECT_THAT(Rows({0x1000, 0, 0x280, 0, 0, 0, 0, 0, 0x11F}),
+              testing::ElementsAre(Pair(0x1000, 288 * 8)));
+  // 51 rows of 288 halves, 4096 bytes apart.
+  const auto Strided = Rows({0x1000, 0, 0x310, 0x100, 0, 0, 0, 0, 0x11F, 0x32});
+  ASSERT_EQ(Strided.size(), 32U);
+  EXPECT_THAT(Strided[2], Pair(0x3000, 288 * 2));
+  // The same with 2048 halves in a row, and so with no gaps.
+  EXPECT_THAT(Rows({0x1000, 0, 0x310, 0x100, 0, 0, 0, 0, 0x7FF, 0x32}),
+              testing::ElementsAre(Pair(0x1000, 51 * 4096)));
+  EXPECT_THAT(Rows({}), testing::IsEmpty());
 }
 
 TEST_P(Kernels, Variables) {
@@ -107,9 +181,10 @@ TEST(HostBinary, StandInsAndTheStaticRuntime) {
     std::vector<std::string> Names;
     for (const StandIn &One : findStandIns(File))
       Names.push_back(One.Name);
-    EXPECT_THAT(Names, UnorderedElementsAre("Padding", "Table", "Chain",
-                                            "Bytes", "Counter", "Preset",
-                                            "Stop", "inner::Hidden"));
+    EXPECT_THAT(Names,
+                UnorderedElementsAre("Ping", "Pong", "Gain", "Padding", "Table",
+                                     "Chain", "Bytes", "Counter", "Preset",
+                                     "Stop", "inner::Hidden"));
 
     const AddressRange Runtime = findStaticRuntime(File);
     std::map<std::string_view, bool> Inside;

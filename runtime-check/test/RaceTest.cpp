@@ -62,9 +62,12 @@ TEST_F(Races, UploadOnlyWhenTheOwnerChanged) {
   EXPECT_EQ(found(), "");
 }
 
-TEST_F(Races, DifferentLocks) {
+TEST_F(Races, DifferentLocksMayHideASpinLock) {
   Main.lock(1).upload(2).launch().unlock(1);
   Worker.lock(2).upload(3).launch().unlock(2);
+  EXPECT_EQ(found(), "");
+  Core.setPolicy({.AllVisible = true});
+  Main.lock(1).upload(4).launch().unlock(1);
   EXPECT_EQ(found(), Predicted);
 }
 

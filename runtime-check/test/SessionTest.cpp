@@ -39,7 +39,7 @@ TEST(Traces, RecordedOnAGpuGiveTheirVerdicts) {
 TEST(Traces, BadOnesAreRefused) {
   for (const auto &[Text, Message] : std::map<std::string, std::string>{
            {"", "line 1: this is not a trace"},
-           {R"({"cuda-tidy-trace":2})", "unknown version"},
+           {R"({"cuda-tidy-trace":3})", "unknown version"},
            {traceHeader() + R"({"thread":0,"event":"dance"})",
             "line 2: unknown event"},
            {traceHeader() + R"({"thread":0,"eve)", "line 2"}}) {

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
-SOURCES = ["Main.cu", "Values.cu", "Races.cu", "Pointers.cu"]
+SOURCES = ["Main.cu", "Values.cu", "Races.cu", "Pointers.cu", "Measured.cu"]
 RULE = re.compile(r"warning: .*\[(cuda-[a-z-]+)\]$", re.MULTILINE)
 BUILDS = {
     "plain": ["-arch=native"],
@@ -22,12 +22,10 @@ BUILDS = {
     "debug": ["-arch=native", "-G"],
     "compiled-at-run-time": ["-arch=compute_75", "-O2"],
 }
-# The limits that docs/runtime-model.md states: a sleep in optimised code, and a pointer on a
-# kernel's stack.
-MISSED = {
-    ("separate", "sleepInPlaceOfWait"), ("compiled-at-run-time", "sleepInPlaceOfWait"),
-    ("debug", "perThreadStreamsDiffer"), ("debug", "streamOrderedFree"),
-}
+# The limit that docs/runtime-model.md states: a sleep in optimised code.
+MISSED = {("separate", "sleepInPlaceOfWait"), ("compiled-at-run-time", "sleepInPlaceOfWait")}
+# With -G, the tests of a kernel's arguments are not decided.
+SKIPPED = {("debug", "tableForEachStream")}
 
 
 def has_gpu() -> bool:
@@ -39,7 +37,7 @@ def has_gpu() -> bool:
 
 def run(*command, **variables) -> tuple[int, str]:
     done = subprocess.run(
-        [str(word) for word in command], env={**os.environ, **variables}, timeout=300,
+        [str(word) for word in command], env={**os.environ, **variables}, timeout=60,
         text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=INPUTS,
     )
     return done.returncode, done.stdout
@@ -118,6 +116,34 @@ class Suite:
         status, output = run(self.launcher, "--", program, "uploadOnAnotherStream", "faulty")
         assert status == 66 and "is stripped" in output and "'Gain'" in output, output
 
+    def test_findings_of_unfinished_kernels_survive_an_abort(self):
+        status, output = self.check("pointerInDeviceMemory", "faulty", "crash")
+        assert status == 66 and RULE.findall(output) == ["cuda-thread-shared-pointer"], output
+
+    def test_estimates_without_measuring(self):
+        for name, status in (("rowForEachThread", 66), ("parallelBranches", 66),
+                             ("hostFunctionThatNobodyAwaits", 66), ("pointerInDeviceMemory", 0)):
+            result = self.check(name, "faulty", options=["--measure=off"])
+            assert result[0] == status, result
+
+    def virtual_devices(self, runtime):
+        program = self.compile(f"devices-{runtime}", "Devices.cu", "-arch=native", "-lcuda",
+                               f"-cudart={runtime}")
+        for form, option, rules in (
+            ("peers", "--measure=auto", []), ("peers", "--measure=off", []),
+            ("strangers", "--virtual-peer-access=off", []),
+            ("symbol", "--measure=auto", ["cuda-symbol-instance"]),
+            ("pointer", "--measure=auto", ["cuda-cross-context-pointer"]),
+        ):
+            status, output = run(self.launcher, "--virtual-devices=2", option, "--", program, form)
+            assert (status, RULE.findall(output)) == (66 if rules else 0, rules), (form, output)
+
+    def test_virtual_devices_with_the_static_runtime(self):
+        self.virtual_devices("static")
+
+    def test_virtual_devices_with_the_shared_runtime(self):
+        self.virtual_devices("shared")
+
     def test_no_gpu(self):
         status, output = self.check("kernelReadsAnotherSymbol", "fixed", CUDA_VISIBLE_DEVICES="")
         assert status == 2 and "no usable GPU" in output, output
@@ -158,7 +184,7 @@ def main() -> int:
         tests = {name: (getattr(suite, name),) for name in dir(suite) if name.startswith("test_")}
         for line in run(suite.folder / "plain")[1].splitlines():
             name, _, expected = line.partition(" ")
-            for build in BUILDS:
+            for build in (build for build in BUILDS if (build, name) not in SKIPPED):
                 tests[f"{build}/{name}/fixed"] = (suite.scenario, build, name, "fixed", "")
                 if expected:
                     tests[f"{build}/{name}/faulty"] = (

@@ -64,13 +64,13 @@ SCENARIO(lockReleasedBeforeLaunch, "cuda-symbol-race,predicted") {
   });
 }
 
-// Both threads also take the same locks inside the CUDA runtime and the driver.
-SCENARIO(eachThreadItsOwnLock, "cuda-symbol-race,predicted") {
+// The atomics between the threads may as well be a spin lock around both.
+SCENARIO(eachThreadItsOwnLock, "") {
   std::mutex M[2];
   Turns T;
   onTwoThreads([&](int Id) {
     T.await(Id);
-    const std::lock_guard Lock(M[Fault ? Id : 0]);
+    const std::lock_guard Lock(M[Id]);
     setGain(Id + 1);
     EXPECT(gain() == Id + 1);
     T.pass();

@@ -1,25 +1,12 @@
-//===- Call.h - One CUDA call, as CUPTI reports it --------------*- C++ -*-===//
+//===- Call.h - A CUDA call that becomes events -----------------*- C++ -*-===//
 
-#ifndef CUDATIDY_RUNTIME_CUPTI_CALL_H
-#define CUDATIDY_RUNTIME_CUPTI_CALL_H
+#ifndef CUDATIDY_RUNTIME_ADAPTER_CALL_H
+#define CUDATIDY_RUNTIME_ADAPTER_CALL_H
 
+#include "Adapter/ApiCall.h"
 #include "Agent/Process.h"
 
 namespace cudatidy::rt {
-
-/// Where a function's arguments are in the struct that CUPTI passes.
-struct Signature {
-  struct Argument {
-    uint16_t Offset = 0;
-    uint16_t Size = 0;
-  };
-
-  const char *Name;
-  std::array<Argument, 16> Arguments;
-};
-
-/// By the name that cuptiGetCallbackName gives.
-const Signature *findSignature(std::string_view Name);
 
 class Call;
 
@@ -29,7 +16,6 @@ struct Translation {
   void (*OnExit)(Call &) = nullptr;
   /// OnExit wants failed calls too.
   bool Always = false;
-  const Signature *Layout = nullptr;
   /// Its row in the table of the API, if it has one.
   const api::Function *Row = nullptr;
   bool PerThreadStream = false;
@@ -37,14 +23,14 @@ struct Translation {
 
 class Call : public Scope {
 public:
-  Call(const Translation &Function, const void *Arguments)
-      : Function(Function), Arguments(static_cast<const char *>(Arguments)) {}
+  Call(const Translation &Function, const ApiCall &Raw)
+      : Function(Function), Raw(Raw), Context(Raw.Context),
+        Status(Raw.enters() ? 0 : *Raw.Status) {}
 
-  /// An integer, handle or pointer by its position.
-  uint64_t argument(unsigned Position) const;
-  /// The same by its role, or zero if the function has none such.
+  uint64_t argument(unsigned Position) const { return Raw.argument(Position); }
+  /// An argument by its role, or zero if the function has none such.
   uint64_t argument(api::Role R) const;
-  uint64_t lastArgument() const;
+  uint64_t lastArgument() const { return Raw.lastArgument(); }
   /// What the call stored through its Out argument.
   uint64_t result() const {
     return *pointerTo<uint64_t>(argument(api::Role::Out));
@@ -60,17 +46,15 @@ public:
   bool isCapturing(uint64_t Stream) const;
 
   const Translation &Function;
-  uint64_t Context = 0;
+  const ApiCall &Raw;
+  uint64_t Context;
+  int Status;
   uint64_t Began = 0;
-  int Status = 0;
 
   /// The captures in progress. While there is none, no stream need be asked.
   static inline std::atomic<int> Captures = 0;
-
-private:
-  const char *Arguments;
 };
 
 } // namespace cudatidy::rt
 
-#endif // CUDATIDY_RUNTIME_CUPTI_CALL_H
+#endif // CUDATIDY_RUNTIME_ADAPTER_CALL_H

@@ -1,8 +1,8 @@
 //===- Symbols.cpp - Symbol arguments and stand-ins -----------------------===//
 
-#include "Cupti/DeviceCode.h"
-#include "Cupti/Driver.h"
-#include "Cupti/Translate.h"
+#include "Adapter/DeviceCode.h"
+#include "Adapter/Driver.h"
+#include "Adapter/Translate.h"
 #include <driver_types.h>
 
 namespace cudatidy::rt {
@@ -67,7 +67,12 @@ static void onGetGlobal(Call &C, CUresult (*Ask)(CUdeviceptr *, size_t *,
     Current.Size = *Size;
   else
     Ask(nullptr, &Current.Size, pointerTo<Owner>(C.argument(2U)), Name);
-  DeviceCode::get().declare(C, Name, {*Address, *Address + Current.Size});
+  CUmodule Home = nullptr;
+  if constexpr (std::is_same_v<Owner, CUlib_st>)
+    DRIVER(cuLibraryGetModule)(&Home, pointerTo<Owner>(C.argument(2U)));
+  else
+    Home = pointerTo<Owner>(C.argument(2U));
+  DeviceCode::get().declare(C, Home, Name, {*Address, *Address + Current.Size});
 }
 
 void onGetLibraryGlobal(Call &C) { onGetGlobal(C, DRIVER(cuLibraryGetGlobal)); }

@@ -1,6 +1,6 @@
 //===- Copies.cpp - Copies and memsets ------------------------------------===//
 
-#include "Cupti/Translate.h"
+#include "Adapter/Translate.h"
 
 namespace cudatidy::rt {
 
@@ -69,7 +69,8 @@ void onCopy(Call &C) {
       {.Address = Target,
        .Size = Size,
        .How = Mode::Write,
-       .Value = Payload.empty() ? 0 : hashBytes(Payload, Target)}};
+       .Value = Payload.empty() ? 0 : hashBytes(Payload),
+       .Origin = Payload.empty() || C.T.Stack.contains(Source) ? 0 : Source}};
   Event E = C.event(EventKind::Copy);
   if (AnyWay || Row.Way == api::Direction::DeviceToHost)
     E.Flags |= Flag::ToHost;
@@ -84,6 +85,32 @@ void onCopy(Call &C) {
               .Object = Target + At,
               .Site = Done->Site,
               .Name = Found->Name});
+}
+
+/// Without a stream, a copy between contexts is serialised with all work in the
+/// current one and in both of them.
+void onCopyPeer(Call &C) {
+  if (C.failed())
+    return onCopy(C);
+  const uint64_t Marker = addressOf(&C.T);
+  const auto Emit = [&](EventKind Kind, uint64_t WholeContext) {
+    Event E = C.event(Kind, Marker);
+    if (WholeContext != 0) {
+      E.Flags = Flag::WholeContext;
+      E.Context = WholeContext;
+    }
+    C.emit(E);
+  };
+  const uint64_t Contexts[] = {C.Context, C.argument(1U), C.argument(3U)};
+  for (const uint64_t Context : Contexts) {
+    Emit(EventKind::RecordEvent, Context);
+    Emit(EventKind::WaitEvent, 0);
+  }
+  onCopy(C);
+  Emit(EventKind::RecordEvent, 0);
+  for (const uint64_t Context : Contexts)
+    Emit(EventKind::WaitEvent, Context);
+  Emit(EventKind::DestroyEvent, 0);
 }
 
 void onSet(Call &C) {
@@ -139,7 +166,7 @@ template <class Parameters> static void onPitchedCopy(Call &C) {
   Event E = C.eventOn(C.argument(1U), EventKind::Copy);
   if (Copy->dstMemoryType != CU_MEMORYTYPE_DEVICE)
     E.Flags |= Flag::ToHost;
-  emitWork(C, E, C.Function.Layout->Arguments[1].Size == 0, firstRows(*Copy));
+  emitWork(C, E, C.Raw.Layout->Arguments[1].Size == 0, firstRows(*Copy));
 }
 
 void onCopy2D(Call &C) { onPitchedCopy<CUDA_MEMCPY2D>(C); }

@@ -1,12 +1,12 @@
 //===- Driver.h - The checker's own calls to the driver ---------*- C++ -*-===//
 //
-// These are all queries. They bypass the CUDA runtime, so a failure never shows
-// in the program's cudaGetLastError().
+// They bypass the CUDA runtime, so a failure never shows in the program's
+// cudaGetLastError().
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CUDATIDY_RUNTIME_CUPTI_DRIVER_H
-#define CUDATIDY_RUNTIME_CUPTI_DRIVER_H
+#ifndef CUDATIDY_RUNTIME_ADAPTER_DRIVER_H
+#define CUDATIDY_RUNTIME_ADAPTER_DRIVER_H
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -36,4 +36,4 @@ auto findInDriver(CUresult (*)(Parameters...), const char *Name) {
     return Function;                                                           \
   }())
 
-#endif // CUDATIDY_RUNTIME_CUPTI_DRIVER_H
+#endif // CUDATIDY_RUNTIME_ADAPTER_DRIVER_H

@@ -1,25 +1,30 @@
 //===- Translate.h - From CUDA calls to events ------------------*- C++ -*-===//
 //
-// The runtime API is built on the driver's, and CUPTI reports the nested calls,
+// The runtime API is built on the driver's, and the nested calls are reported,
 // so memory, work and order are followed in the driver API alone. Of the
 // runtime API, only the functions that take a symbol or store a pointer are
 // watched.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CUDATIDY_RUNTIME_CUPTI_TRANSLATE_H
-#define CUDATIDY_RUNTIME_CUPTI_TRANSLATE_H
+#ifndef CUDATIDY_RUNTIME_ADAPTER_TRANSLATE_H
+#define CUDATIDY_RUNTIME_ADAPTER_TRANSLATE_H
 
-#include "Cupti/Call.h"
+#include "Adapter/Call.h"
 #include <cuda.h>
 
 namespace cudatidy::rt {
 
-/// Without handlers if the function, named as by CUPTI, does not matter.
+struct Kernel;
+struct Planned;
+
+/// Without handlers if the function, named as in callbackNames(), does not
+/// matter.
 Translation translationOf(std::string_view Name);
 
 // Copies.cpp
 void onCopy(Call &C);
+void onCopyPeer(Call &C);
 void onCopy2D(Call &C);
 void onCopy3D(Call &C);
 void onCopy3DPeer(Call &C);
@@ -39,22 +44,33 @@ void checkStandIn(Call &C, uint64_t Address, StandInUse How);
 bool isInSymbolCall();
 
 // Launches.cpp
+void beforeLaunch(Call &C);
 void onLaunch(Call &C);
-void onLaunchEx(Call &C);
 
 struct Launch {
   CUfunction Function = nullptr;
   /// Each argument's address, or the driver's list of extra options.
   void **Arguments = nullptr;
   void **Extra = nullptr;
+  /// Of the grid, and of a block.
+  std::array<uint32_t, 6> Dimensions{};
+
+  uint64_t threads() const;
+  /// A hash of all that decides what the launch touches, apart from memory.
+  uint64_t key(Call &C, const Kernel &K) const;
 };
 
-/// Appends what a launch touches, and reports the stand-ins that it misuses.
-/// Returns the kernel's name.
-std::string_view describeLaunch(Call &C, const Launch &L,
-                                std::vector<Touch> &Touches);
+/// Appends what a launch's arguments and code say that it touches, and reports
+/// the stand-ins that it misuses.
+void describeLaunch(Call &C, Kernel &K, const Launch &L,
+                    std::vector<Touch> &Touches);
+/// Emits a launch of K whose stated touches are in C.T.Touches. Plan may be
+/// null.
+void emitLaunch(Call &C, Event E, const Kernel &K, const Planned *Plan);
 
 // Graphs.cpp
+void beforeReadingGraph(Call &C);
+void beforeLaunchGraph(Call &C);
 void onInstantiateGraph(Call &C);
 void onUpdateGraph(Call &C);
 void onChangeGraphNode(Call &C);
@@ -63,4 +79,4 @@ void onLaunchGraph(Call &C);
 
 } // namespace cudatidy::rt
 
-#endif // CUDATIDY_RUNTIME_CUPTI_TRANSLATE_H
+#endif // CUDATIDY_RUNTIME_ADAPTER_TRANSLATE_H

@@ -1,12 +1,19 @@
 //===- Translate.cpp - From CUDA calls to events --------------------------===//
 
-#include "Cupti/Translate.h"
+#include "Adapter/Translate.h"
+#include "Adapter/Driver.h"
+#include "Adapter/Recorder.h"
 
 namespace cudatidy::rt {
 
 using api::Action;
 using api::Role;
 using enum EventKind;
+
+static void noteBlockingWork() {
+  if (Recorder *R = Recorder::get())
+    R->noteBlockingWork();
+}
 
 /// Emits an event that needs only the call's stream and CUDA event.
 template <EventKind Kind> static void onOrder(Call &C) {
@@ -15,6 +22,7 @@ template <EventKind Kind> static void onOrder(Call &C) {
 
 /// The same, when the stream comes first and the function has no row.
 template <EventKind Kind> static void onStream(Call &C) {
+  noteBlockingWork();
   C.emitInStream(C.eventOn(C.argument(0U), Kind));
 }
 
@@ -34,7 +42,32 @@ static void onBatchOfMemoryOperations(Call &C) {
 }
 
 template <EventKind Kind> static void onSemaphores(Call &C) {
+  noteBlockingWork();
   C.emitInStream(C.eventOn(C.lastArgument(), Kind));
+}
+
+/// A host function shows that its stream's earlier work is complete only when
+/// it runs, so the checker queues one of its own just before it. How the
+/// program's function passes the news on may be invisible, so every thread gets
+/// it.
+static void beforeHostFunction(Call &C) {
+  constinit static std::atomic<uint64_t> LastMarker = uint64_t{1} << 61;
+  const Event Queued = C.eventOn(C.argument(0U), RecordEvent, ++LastMarker);
+  if (C.isCapturing(Queued.Stream))
+    return;
+  C.emit(Queued);
+  const CUhostFn OnRun = [](void *Marker) {
+    Scope S;
+    S.emit({SyncEvent, addressOf(Marker)});
+    S.emit({DestroyEvent, addressOf(Marker)});
+    S.emit({Publish});
+  };
+  if (DRIVER(cuLaunchHostFunc)(pointerTo<CUstream_st>(Queued.Stream), OnRun,
+                               pointerTo<void>(Queued.Object)) !=
+      CUDA_SUCCESS) {
+    C.emit({DestroyEvent, Queued.Object});
+    onStream<SignalHost>(C);
+  }
 }
 
 static void onCreateContext(Call &C) {
@@ -72,6 +105,12 @@ static void onCreateStream(Call &C) {
   C.emit(E);
 }
 
+static void onCreateGreenStream(Call &C) {
+  Event E = C.eventOn(*pointerTo<uint64_t>(C.argument(0U)), CreateStream);
+  E.Flags = Flag::NonBlocking;
+  C.emit(E);
+}
+
 static void allocate(Call &C, uint64_t Address, uint64_t Size, uint32_t Flags) {
   Event E = C.event(Allocate, Address);
   E.Size = Size;
@@ -80,11 +119,27 @@ static void allocate(Call &C, uint64_t Address, uint64_t Size, uint32_t Flags) {
   C.emitInStream(E);
 }
 
+/// A named pool may be of any device, whichever stream allocates from it.
+static bool isFromOtherDevice(Call &C) {
+  CUdevice Current = 0;
+  int Owner = 0;
+  return C.P.Out.configure()->VirtualDevices != 0 ||
+         DRIVER(cuCtxGetDevice)(&Current) != CUDA_SUCCESS ||
+         DRIVER(cuPointerGetAttribute)(&Owner,
+                                       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                       C.result()) != CUDA_SUCCESS ||
+         Owner != Current;
+}
+
 static void onAllocate(Call &C) {
   const api::Function &Row = *C.Function.Row;
   uint32_t Flags = Row.When == api::Timing::Queued ? Flag::Pooled : 0U;
   if (Row.Does == Action::AllocateShared)
     Flags = Row.Name.ends_with("Managed") ? Flag::Managed : Flag::Pinned;
+  const bool NamesPool = Row.find(Role::Stream) == 3U;
+  if (NamesPool && !C.isCapturing(C.event(Allocate).Stream) &&
+      isFromOtherDevice(C))
+    Flags |= Flag::OtherPool;
   allocate(C, C.result(), C.argument(Role::Bytes), Flags);
 }
 
@@ -112,13 +167,16 @@ static Translation always(void (*Handler)(Call &)) {
 static Translation translateDriverRow(const api::Function &Row) {
   switch (Row.Does) {
   case Action::Copy:
-    return always(onCopy);
+    // A peer copy has its two contexts among its arguments.
+    return always(Row.When == api::Timing::Blocking && Row.find(Role::Src) == 2U
+                      ? onCopyPeer
+                      : onCopy);
   case Action::Set:
     return always(onSet);
   case Action::Launch:
-    return after(onLaunch);
+    return {beforeLaunch, onLaunch, /*Always=*/true};
   case Action::LaunchGraph:
-    return after(onLaunchGraph);
+    return {beforeLaunchGraph, onLaunchGraph, /*Always=*/true};
   case Action::Allocate:
   case Action::AllocateShared:
     return after(Row.find(Role::Bytes) ? onAllocate : onAllocatePitched);
@@ -133,7 +191,11 @@ static Translation translateDriverRow(const api::Function &Row) {
   case Action::BeginCapture:
     return after([](Call &) { ++Call::Captures; });
   case Action::EndCapture:
-    return after([](Call &) { --Call::Captures; });
+    // A capture that has been invalidated ends too.
+    return always([](Call &C) {
+      if (!C.failed() || C.Status == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
+        --Call::Captures;
+    });
   case Action::DestroyEvent:
     return {onOrder<DestroyEvent>};
   case Action::RecordEvent:
@@ -147,7 +209,10 @@ static Translation translateDriverRow(const api::Function &Row) {
   case Action::EnablePeer:
     return after(onPeer<EnablePeer>);
   case Action::DisablePeer:
-    return after(onPeer<DisablePeer>);
+    return {[](Call &C) { C.settle(); }, onPeer<DisablePeer>};
+  case Action::DestroyContext:
+  case Action::ResetDevice:
+    return {[](Call &C) { C.settle(); }};
   case Action::CreateContext:
   case Action::RetainPrimary:
     return after(onCreateContext);
@@ -170,7 +235,7 @@ static Translation translateDriverAction(api::DriverAction Does) {
   case Is::CountDevices:
     return after(onCountDevices);
   case Is::LaunchWithConfig:
-    return after(onLaunchEx);
+    return {beforeLaunch, onLaunch, /*Always=*/true};
   case Is::Copy2D:
     return always(onCopy2D);
   case Is::Copy3D:
@@ -179,6 +244,10 @@ static Translation translateDriverAction(api::DriverAction Does) {
     return always(onCopy3DPeer);
   case Is::CopyBatch:
     return after(onCopyBatch);
+  case Is::CopyFromArray:
+    return after([](Call &C) { C.emit(C.eventOn(0, SyncStream)); });
+  case Is::CreateGreenStream:
+    return after(onCreateGreenStream);
   case Is::SetPoolAccess:
     return after(onSetPoolAccess);
   case Is::GetLibraryGlobal:
@@ -186,7 +255,7 @@ static Translation translateDriverAction(api::DriverAction Does) {
   case Is::GetModuleGlobal:
     return always(onGetModuleGlobal);
   case Is::RunHostFunction:
-    return {onStream<SignalHost>};
+    return {beforeHostFunction, [](Call &) { noteBlockingWork(); }};
   case Is::WriteValue:
     return {onStream<SignalHost>};
   case Is::WaitValue:
@@ -206,9 +275,9 @@ static Translation translateDriverAction(api::DriverAction Does) {
   case Is::WaitGreenContextEvent:
     return after(onContextEvent<WaitEvent, true>);
   case Is::InstantiateGraph:
-    return after(onInstantiateGraph);
+    return {beforeReadingGraph, onInstantiateGraph};
   case Is::UpdateGraph:
-    return after(onUpdateGraph);
+    return {beforeReadingGraph, onUpdateGraph};
   case Is::ChangeGraphNode:
     return after(onChangeGraphNode);
   case Is::DestroyGraph:
@@ -227,15 +296,13 @@ Translation translationOf(std::string_view Name) {
     Result = translateDriverAction(*Does);
   if (!Result.OnEntry && !Result.OnExit)
     return {};
-  // A function without parameters has no struct.
-  static constexpr Signature NoArguments{"", {}};
-  Result.Layout = findSignature(Name);
-  if (!Result.Layout && Row && Row->Does == Action::SyncDevice)
-    Result.Layout = &NoArguments;
   Result.Row = Row;
   Result.PerThreadStream = Name.find("_ptds") != std::string_view::npos ||
                            Name.find("_ptsz") != std::string_view::npos;
-  return Result.Layout ? Result : Translation{};
+  // An obsolete version of a function may have no struct for its arguments.
+  const bool Readable = findSignature(Name).Arguments[0].Size != 0 ||
+                        (Row && Row->Does == Action::SyncDevice);
+  return Readable ? Result : Translation{};
 }
 
 } // namespace cudatidy::rt

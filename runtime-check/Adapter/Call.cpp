@@ -1,0 +1,42 @@
+//===- Call.cpp - A CUDA call that becomes events -------------------------===//
+
+#include "Adapter/Call.h"
+#include "Adapter/Driver.h"
+
+namespace cudatidy::rt {
+
+uint64_t Call::argument(api::Role R) const {
+  const std::optional<unsigned> Position =
+      Function.Row ? Function.Row->find(R) : std::nullopt;
+  return Position ? argument(*Position) : 0;
+}
+
+Event Call::event(EventKind Kind, uint64_t Object) const {
+  return eventOn(argument(api::Role::Stream), Kind, Object);
+}
+
+Event Call::eventOn(uint64_t Stream, EventKind Kind, uint64_t Object) const {
+  if (Stream == 0)
+    Stream =
+        Function.PerThreadStream ? api::PerThreadStream : api::LegacyStream;
+  return {.Kind = Kind,
+          .Object = Object,
+          .Flags = failed() ? Flag::Failed : 0U,
+          .Context = Context,
+          .Stream = Stream,
+          .Began = Began};
+}
+
+bool Call::isCapturing(uint64_t Stream) const {
+  CUstreamCaptureStatus State = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (Captures > 0 && Stream != api::LegacyStream)
+    DRIVER(cuStreamIsCapturing)(pointerTo<CUstream_st>(Stream), &State);
+  return State != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+void Call::emitInStream(const Event &E) {
+  if (!isCapturing(E.Stream))
+    emit(E);
+}
+
+} // namespace cudatidy::rt

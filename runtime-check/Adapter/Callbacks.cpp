@@ -1,0 +1,114 @@
+//===- Callbacks.cpp - What CUDA tells the checker ------------------------===//
+
+#include "Adapter/Callbacks.h"
+#include "Adapter/DeviceCode.h"
+#include "Adapter/Driver.h"
+#include "Adapter/Recorder.h"
+#include "Adapter/Translate.h"
+#include "Virtual/Emulate.h"
+
+namespace cudatidy::rt {
+namespace {
+
+struct Watched {
+  const Signature *Layout = nullptr;
+  Translation Events;
+  Emulation Virtual;
+};
+
+} // namespace
+
+/// By domain and id. They are complete before the first callback.
+constinit static std::array<std::span<Watched>, 2> Calls;
+constinit static bool HasVirtualDevices = false;
+/// Checker::now() at the entry into the thread's call of each domain.
+constinit static thread_local std::array<uint64_t, 2> Began{};
+/// A callback came for a call that the checker made itself.
+constinit static thread_local bool HeardOwnCall = false;
+
+void prepareCallbacks(const Options &O) {
+  HasVirtualDevices = O.VirtualDevices != 0;
+  if (HasVirtualDevices)
+    startVirtualDevices(O);
+  const uint32_t Count =
+      std::ranges::max(callbackNames(), {}, &CallbackName::Id).Id + 1;
+  for (std::span<Watched> &Table : Calls)
+    Table = {new Watched[Count], Count};
+  for (const auto &[Of, Id, Name] : callbackNames()) {
+    if (api::lookupDeviceAction(Name) == api::DeviceAction::ReturnsNoStatus)
+      continue;
+    Watched &Function = Calls[static_cast<size_t>(Of)][Id];
+    Function.Events = translationOf(Name);
+    if (HasVirtualDevices)
+      Function.Virtual = {Name, Of, api::lookupDeviceAction(Name)};
+    if (Function.Events.OnEntry || Function.Events.OnExit || HasVirtualDevices)
+      Function.Layout = &findSignature(Name);
+  }
+}
+
+void forEachWatchedCall(const std::function<void(Domain, uint32_t Id)> &Watch) {
+  for (const auto &[Of, Id, Name] : callbackNames())
+    if (Calls[static_cast<size_t>(Of)][Id].Layout)
+      Watch(Of, Id);
+}
+
+static void translate(const Translation &Function, const ApiCall &Raw,
+                      uint64_t &Start) {
+  if (Raw.enters())
+    Start = Process::get().Core.now();
+  const auto Handler = Raw.enters() ? Function.OnEntry : Function.OnExit;
+  if (!Handler || (!Raw.enters() && *Raw.Status != 0 && !Function.Always))
+    return;
+  Call C(Function, Raw);
+  C.Began = Start;
+  Handler(C);
+  if (Recorder *R = Recorder::get(); R && !Raw.enters())
+    R->collect(C);
+}
+
+void onApiCall(Domain Of, uint32_t Id, const void *Arguments,
+               const void *Status, const void *Context) try {
+  const std::span<Watched> Table = Calls[static_cast<size_t>(Of)];
+  if (Scope::active()) {
+    HeardOwnCall = true;
+    return;
+  }
+  if (Id >= Table.size() || !Table[Id].Layout)
+    return;
+  const Watched &Function = Table[Id];
+  const ApiCall Raw{
+      Function.Layout, static_cast<char *>(const_cast<void *>(Arguments)),
+      static_cast<int *>(const_cast<void *>(Status)), addressOf(Context)};
+  // The events tell of the devices that the program sees.
+  if (HasVirtualDevices && !Raw.enters())
+    emulateExit(Function.Virtual, Raw);
+  translate(Function.Events, Raw, Began[static_cast<size_t>(Of)]);
+  if (HasVirtualDevices && Raw.enters())
+    emulateEntry(Function.Virtual, Raw);
+} catch (const std::exception &Failure) {
+  Scope().P.Out.problem(std::string("a call was not checked: ") +
+                        Failure.what());
+}
+
+void onContextEnding(Scope &S, uint64_t Context) {
+  if (Recorder *R = Recorder::get())
+    R->endContext(S, Context);
+  DeviceCode::get().endContext(Context);
+  S.emit({.Kind = EventKind::DestroyContext,
+          .Site = S.site(),
+          .Context = Context});
+}
+
+void verifyCallbacks(Scope &S) {
+  int Count = 0;
+  HeardOwnCall = false;
+  if (!S.P.Out.has(Progress::Checking) ||
+      DRIVER(cuDeviceGetCount)(&Count) == CUDA_ERROR_DEINITIALIZED)
+    return;
+  if (!HeardOwnCall)
+    S.P.Out.problem(
+        "the rest of the run was not checked: a profiler in the program called "
+        "cuptiFinalize, which ended CUDA's callbacks");
+}
+
+} // namespace cudatidy::rt

@@ -1,0 +1,72 @@
+//===- Patches.h - Which modules are patched --------------------*- C++ -*-===//
+
+#ifndef CUDATIDY_RUNTIME_ADAPTER_PATCHES_H
+#define CUDATIDY_RUNTIME_ADAPTER_PATCHES_H
+
+#include "Adapter/Sanitizer.h"
+#include "Agent/Process.h"
+#include "Measure/Ring.h"
+
+namespace cudatidy::rt {
+
+std::string describe(const sanitizer::Library &Api, sanitizer::Result Status);
+
+/// What the patches of one context write to.
+struct ContextLog {
+  CUcontext Context;
+  log::DeviceState *State;
+  /// Recorder's lock guards it. It is empty once the context has ended.
+  std::optional<Ring> Records;
+};
+
+struct PatchedModule {
+  CUmodule Handle;
+  std::shared_ptr<ContextLog> Log;
+  std::atomic<bool> IsPatched = false;
+  /// It is never patched again.
+  std::atomic<bool> Frozen = false;
+  /// The threads of its unmeasured launches since the last measured one, and
+  /// how many make it worth taking the patches out.
+  std::atomic<uint64_t> Unmeasured = 0;
+  std::atomic<uint64_t> Patience = uint64_t{1} << 20;
+};
+
+/// Puts the patches into each module as it loads, and takes them out and puts
+/// them back on request. It is thread-safe.
+class Patches {
+public:
+  explicit Patches(const sanitizer::Library &Api) : Api(Api) {}
+
+  void load(Scope &S, CUcontext Context, CUmodule Module);
+  void unload(CUmodule Module);
+  /// Returns its log, if it has one.
+  std::shared_ptr<ContextLog> endContext(CUcontext Context);
+  /// Null if the module cannot be patched.
+  std::shared_ptr<PatchedModule> find(CUmodule Module);
+
+  /// This waits for the device, and for other threads' launch calls. Inside a
+  /// launch callback it would deadlock.
+  void set(Scope &S, PatchedModule &M, bool On);
+  // These surround each launch call, so that no module changes during it.
+  void beginLaunch();
+  void endLaunch() { --Launching; }
+
+private:
+  std::shared_ptr<ContextLog> prepare(Scope &S, CUcontext Context);
+  void patch(Scope &S, PatchedModule &M);
+  bool succeeded(Scope &S, sanitizer::Result Status);
+
+  const sanitizer::Library &Api;
+  /// The library wants its patching calls one at a time.
+  std::timed_mutex Patching;
+  alignas(64) std::atomic<int> Launching = 0;
+  std::atomic<bool> Changing = false;
+  alignas(64) SpinLock Guard;
+  /// A context whose preparation failed has null.
+  std::map<CUcontext, std::shared_ptr<ContextLog>> Logs;
+  std::unordered_map<CUmodule, std::shared_ptr<PatchedModule>> Modules;
+};
+
+} // namespace cudatidy::rt
+
+#endif // CUDATIDY_RUNTIME_ADAPTER_PATCHES_H

@@ -1,0 +1,79 @@
+//===- Planner.cpp - Which launches are worth measuring -------------------===//
+
+#include "Measure/Planner.h"
+#include <algorithm>
+
+namespace cudatidy::rt {
+
+/// About 20 ms of the host's time.
+constexpr uint64_t Budget = uint64_t{1} << 18;
+constexpr uint64_t CostOfLaunch = 32;
+/// A launch with this many threads is costly enough to trust after two runs.
+constexpr uint64_t ManyThreads = uint64_t{1} << 15;
+constexpr size_t MaxSeries = 4096;
+/// Checking more ranges than this at each launch would be slow.
+constexpr size_t MaxKnownRanges = 64;
+
+Planner::Plan Planner::plan(const Launch &L) {
+  const auto Known = All.find(L.Key);
+  if (Known != All.end()) {
+    const Series &S = Known->second;
+    if (S.Agreed >= S.Needed)
+      return Plan::Repeat;
+    if (!S.Varies && S.Agreed + S.Pending >= S.Needed && !L.Concurrent)
+      return Plan::Follow;
+  }
+  if (Spent >= Budget && !L.Concurrent)
+    return Plan::Skip;
+  if (Known == All.end() && All.size() == MaxSeries)
+    All.clear();
+  Series &S = All[L.Key];
+  S.Needed = L.Threads >= ManyThreads ? 2 : 16;
+  ++S.Pending;
+  Spent += CostOfLaunch + L.Threads / 1024;
+  return Plan::Measure;
+}
+
+void Planner::learn(uint64_t Key, const Measurement &Result, bool Whole) {
+  Spent += Result.Records;
+  const auto Known = All.find(Key);
+  if (Known == All.end())
+    return;
+  Series &S = Known->second;
+  S.Pending -= std::min(S.Pending, 1U);
+  if (!Whole && Result.Records == 0)
+    return;
+
+  // Each mode keeps its first ranges. Which accesses come first in a truncated
+  // launch is chance, so such launches are not expected to be equal.
+  std::vector<Touch> Touches;
+  for (Touch One : Result.Touches) {
+    One.From = Basis::Inferred;
+    if (Touches.size() < MaxKnownRanges ||
+        Touches[Touches.size() - MaxKnownRanges].How != One.How)
+      Touches.push_back(One);
+  }
+  const auto Meets = [&](const Touch &A) {
+    return std::ranges::any_of(*S.Touches, [&](const Touch &B) {
+      return A.How == B.How && A.Address < B.Address + B.Size &&
+             B.Address < A.Address + A.Size;
+    });
+  };
+  const bool Agrees =
+      !S.Touches || Touches == *S.Touches ||
+      (Result.Truncated &&
+       std::ranges::count_if(Touches, Meets) * 2 >= std::ssize(Touches));
+  S.Varies |= !Agrees;
+  // What has changed once, such as an index in device memory, may change again.
+  S.Agreed = S.Varies ? 0 : S.Agreed + 1;
+  S.Touches = std::make_shared<std::vector<Touch>>(std::move(Touches));
+}
+
+Planner::Footprint Planner::known(uint64_t Key) const {
+  const auto Known = All.find(Key);
+  if (Known == All.end() || Known->second.Agreed < Known->second.Needed)
+    return nullptr;
+  return Known->second.Touches;
+}
+
+} // namespace cudatidy::rt
