@@ -26,6 +26,7 @@ void DeviceCode::loadModule(uint64_t Context, uint64_t Id,
 void DeviceCode::forget(uint64_t Context) {
   std::erase_if(
       Kernels, [&](const auto &Entry) { return Entry.first.first == Context; });
+  ++Generation;
   Declared.clear();
   Granules.clear();
 }
@@ -227,7 +228,7 @@ const std::vector<Kernel::Use> &DeviceCode::usesOf(Call &C, Kernel &K,
   return K.Variants.try_emplace(Outcome, std::move(Uses)).first->second;
 }
 
-std::shared_ptr<Kernel> DeviceCode::findKernel(Call &C, CUfunction Handle) {
+std::shared_ptr<Kernel> DeviceCode::findShared(Call &C, CUfunction Handle) {
   const std::pair Key(C.Context, Handle);
   {
     const std::scoped_lock Lock(Guard);
@@ -239,6 +240,15 @@ std::shared_ptr<Kernel> DeviceCode::findKernel(Call &C, CUfunction Handle) {
     return nullptr;
   const std::scoped_lock Lock(Guard);
   return Kernels.try_emplace(Key, std::move(K)).first->second;
+}
+
+std::shared_ptr<Kernel> DeviceCode::findKernel(Call &C, CUfunction Handle) {
+  LaunchState::Lookup &Last = launchStateOf(C.T).lookupOf(addressOf(Handle));
+  const uint64_t Now = Generation;
+  if (Last.Handle != Handle || Last.Context != C.Context ||
+      Last.Generation != Now || !Last.Code)
+    Last = {Handle, C.Context, Now, withOwnCount(findShared(C, Handle))};
+  return Last.Code;
 }
 
 } // namespace cudatidy::rt

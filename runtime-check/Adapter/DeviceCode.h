@@ -79,9 +79,12 @@ private:
   std::optional<std::vector<Kernel::Use>>
   readUses(Call &C, Kernel &K, std::span<const Switch> Decided);
   std::shared_ptr<Kernel> readKernel(Call &C, CUfunction Handle);
+  std::shared_ptr<Kernel> findShared(Call &C, CUfunction Handle);
   void forget(uint64_t Context);
 
-  SpinLock Guard;
+  /// Counts the times that handles may have been reused.
+  alignas(64) std::atomic<uint64_t> Generation = 1;
+  alignas(64) SpinLock Guard;
   /// By context and id.
   std::map<std::pair<uint64_t, uint64_t>, Module> Modules;
   /// By context and handle.

@@ -263,7 +263,7 @@ void beforeLaunchGraph(Call &C) {
   for (const Step &S : Work->All)
     if (S.Code)
       R->plan(C, S.Code, S.OwnNode, S.Key, S.Threads, Stream);
-  R->beginLaunch(C);
+  R->beginLaunch(C, Work->Order.isChain());
 }
 
 void onLaunchGraph(Call &C) {
@@ -290,9 +290,6 @@ void onLaunchGraph(Call &C) {
       Plans = Plans.subspan(Plans.empty() ? 0 : 1);
       return;
     }
-    if (R &&
-        (E.Kind == EventKind::SignalHost || E.Kind == EventKind::WaitUnseen))
-      R->noteBlockingWork();
     E.Touches = S.Touches;
     C.emit(E);
   };

@@ -1,6 +1,7 @@
 //===- Patches.cpp - Which modules are patched ----------------------------===//
 
 #include "Adapter/Patches.h"
+#include "Adapter/Driver.h"
 
 // Measure/Patches.cu, compiled for each architecture.
 asm(".pushsection .rodata\n.balign 16\n.local CudaTidyPatches\n"
@@ -13,6 +14,27 @@ std::string describe(const sanitizer::Library &Api, sanitizer::Result Status) {
   const char *Text = nullptr;
   Api.GetResultString(Status, &Text);
   return Text ? Text : "error " + std::to_string(Status);
+}
+
+bool awaitContext(CUcontext Context, std::chrono::milliseconds Limit) {
+  // The headers of CUDA 12.4 lack this function.
+  static const auto RecordEvent =
+      findInDriver(static_cast<CUresult (*)(CUcontext, CUevent)>(nullptr),
+                   "cuCtxRecordEvent");
+  if (DRIVER(cuCtxPushCurrent)(Context) != CUDA_SUCCESS)
+    return false;
+  CUevent Done = nullptr;
+  CUresult Status = DRIVER(cuEventCreate)(&Done, CU_EVENT_DISABLE_TIMING);
+  if (Status == CUDA_SUCCESS) {
+    const auto Deadline = std::chrono::steady_clock::now() + Limit;
+    if ((Status = RecordEvent(Context, Done)) == CUDA_SUCCESS)
+      while ((Status = DRIVER(cuEventQuery)(Done)) == CUDA_ERROR_NOT_READY &&
+             std::chrono::steady_clock::now() < Deadline)
+        std::this_thread::sleep_for(std::chrono::microseconds(50));
+    DRIVER(cuEventDestroy)(Done);
+  }
+  DRIVER(cuCtxPopCurrent)(&Context);
+  return Status == CUDA_SUCCESS;
 }
 
 bool Patches::succeeded(Scope &S, sanitizer::Result Status) {
@@ -107,27 +129,46 @@ std::shared_ptr<PatchedModule> Patches::find(CUmodule Module) {
 }
 
 void Patches::beginLaunch() {
-  while (++Launching, Changing) {
-    --Launching;
+  while (++launching(), Changing) {
+    --launching();
     while (Changing)
       std::this_thread::yield();
   }
 }
 
+/// Waits for the launch calls in progress. One may be stuck on a full queue.
+bool Patches::awaitLaunches(std::chrono::milliseconds Limit) {
+  const auto Deadline = std::chrono::steady_clock::now() + Limit;
+  for (const Count &Some : Launching)
+    for (; Some.Calls != 0; std::this_thread::yield())
+      if (std::chrono::steady_clock::now() > Deadline)
+        return false;
+  return true;
+}
+
 void Patches::set(Scope &S, PatchedModule &M, bool On) {
+  constexpr std::chrono::milliseconds Limit(500);
+  constexpr uint64_t OperationsBeforeRetry = 1 << 16;
   while (Changing.exchange(true))
     std::this_thread::yield();
-  while (Launching != 0)
-    std::this_thread::yield();
-  if (On && !M.IsPatched && !M.Frozen) {
-    const std::scoped_lock Serial(Patching);
-    patch(S, M);
-  } else if (!On && M.IsPatched) {
-    M.IsPatched = Api.UnpatchModule(M.Handle) != 0;
-    // A module that is patched again and again waits longer each time.
-    M.Patience = std::min(M.Patience * 2, UINT64_MAX / 4);
+  // Another thread may just have done the same, or have tried to.
+  if (On ? !M.IsPatched && !M.Frozen && S.P.Core.now() >= M.RetryAt
+         : M.IsPatched && M.Unmeasured > M.Patience) {
+    // The library waits for the device without any limit.
+    const bool AtRest =
+        awaitLaunches(Limit) && awaitContext(M.Log->Context, Limit);
+    if (On && AtRest) {
+      const std::scoped_lock Serial(Patching);
+      patch(S, M);
+    } else if (On) {
+      M.RetryAt = S.P.Core.now() + OperationsBeforeRetry;
+    } else {
+      M.IsPatched = !AtRest || Api.UnpatchModule(M.Handle) != 0;
+      // A module that is patched again and again waits longer each time.
+      M.Patience = std::min(M.Patience * (AtRest ? 2 : 8), UINT64_MAX / 16);
+    }
+    M.Unmeasured = 0;
   }
-  M.Unmeasured = 0;
   Changing = false;
 }
 

@@ -11,6 +11,10 @@ namespace cudatidy::rt {
 
 std::string describe(const sanitizer::Library &Api, sanitizer::Result Status);
 
+/// Waits for a context's work, and returns whether that ended in time. Work may
+/// never end, or may itself be waiting for the calling thread.
+bool awaitContext(CUcontext Context, std::chrono::milliseconds Limit);
+
 /// What the patches of one context write to.
 struct ContextLog {
   CUcontext Context;
@@ -29,6 +33,8 @@ struct PatchedModule {
   /// how many make it worth taking the patches out.
   std::atomic<uint64_t> Unmeasured = 0;
   std::atomic<uint64_t> Patience = uint64_t{1} << 20;
+  /// Checker::now() from which patching may be tried again.
+  std::atomic<uint64_t> RetryAt = 0;
 };
 
 /// Puts the patches into each module as it loads, and takes them out and puts
@@ -44,22 +50,30 @@ public:
   /// Null if the module cannot be patched.
   std::shared_ptr<PatchedModule> find(CUmodule Module);
 
-  /// This waits for the device, and for other threads' launch calls. Inside a
-  /// launch callback it would deadlock.
+  /// This waits for other threads' launch calls, and changes nothing unless the
+  /// device soon comes to rest. Inside a launch callback it would deadlock.
   void set(Scope &S, PatchedModule &M, bool On);
   // These surround each launch call, so that no module changes during it.
   void beginLaunch();
-  void endLaunch() { --Launching; }
+  void endLaunch() { --launching(); }
 
 private:
   std::shared_ptr<ContextLog> prepare(Scope &S, CUcontext Context);
+  std::atomic<int> &launching() {
+    return Launching[pthread_self() * 0x9E3779B97F4A7C15U >> 58].Calls;
+  }
+  bool awaitLaunches(std::chrono::milliseconds Limit);
   void patch(Scope &S, PatchedModule &M);
   bool succeeded(Scope &S, sanitizer::Result Status);
 
   const sanitizer::Library &Api;
   /// The library wants its patching calls one at a time.
   std::timed_mutex Patching;
-  alignas(64) std::atomic<int> Launching = 0;
+  /// The launch calls in progress, counted apart for different threads.
+  struct alignas(64) Count {
+    std::atomic<int> Calls = 0;
+  };
+  std::array<Count, 64> Launching;
   std::atomic<bool> Changing = false;
   alignas(64) SpinLock Guard;
   /// A context whose preparation failed has null.

@@ -1,32 +1,10 @@
 //===- Recorder.cpp - Measures what launches touch ------------------------===//
 
 #include "Adapter/Recorder.h"
-#include "Adapter/Driver.h"
 
 namespace cudatidy::rt {
 
 using Plan = Planner::Plan;
-
-namespace {
-
-/// The launch call that a thread is in.
-struct LaunchCall {
-  std::vector<Planned> Plans;
-  /// Where attach() looks first, as a graph's nodes come roughly in order.
-  size_t Next = 0;
-  bool Begun = false;
-  bool Ended = false;
-};
-
-} // namespace
-
-/// Exit handlers may launch after the thread's thread_local objects are gone,
-/// so this lives with the thread's other state.
-static LaunchCall &callOf(ThreadState &T) {
-  if (!T.Launch)
-    T.Launch = std::make_shared<LaunchCall>();
-  return *static_cast<LaunchCall *>(T.Launch.get());
-}
 
 /// What the patches get of a ticket. It is never zero.
 static uint32_t shorten(uint64_t Ticket) {
@@ -38,26 +16,20 @@ void Recorder::start(const sanitizer::Library &Api, Measuring Which) {
   Process::get().Settle = [](Scope &S) { get()->settle(S); };
 }
 
-/// Changing a module's patches waits for the device, which would never end if
-/// work there waits for this thread.
-bool Recorder::mayWaitForDevice(Scope &S) {
-  return Call::Captures <= 0 && (!MayBlock || S.P.Core.isIdle());
-}
-
 bool Recorder::patch(Scope &S, PatchedModule &M) {
   M.Unmeasured = 0;
-  if (!M.IsPatched && !M.Frozen && mayWaitForDevice(S))
+  if (!M.IsPatched && !M.Frozen && Call::Captures <= 0 &&
+      S.P.Core.now() >= M.RetryAt)
     Modules.set(S, M, /*On=*/true);
   return M.IsPatched;
 }
 
 /// Patches slow a kernel down even when they record nothing.
-void Recorder::countUnmeasured(Scope &S, PatchedModule &M, uint64_t Threads,
-                               bool Concurrent) {
+void Recorder::countUnmeasured(Scope &S, PatchedModule &M, uint64_t Threads) {
   constexpr uint64_t ThreadsLikeOneLaunch = 1024;
   if (M.IsPatched &&
       (M.Unmeasured += Threads + ThreadsLikeOneLaunch) > M.Patience &&
-      mayWaitForDevice(S) && (!Concurrent || S.P.Core.isIdle()))
+      Call::Captures <= 0)
     Modules.set(S, M, /*On=*/false);
 }
 
@@ -66,26 +38,35 @@ void Recorder::prepareForGraph(Call &C, const Kernel &K) {
     K.Patches->Frozen = true;
 }
 
+Plan Recorder::choose(Call &C, Planned &P, uint64_t Threads, bool Concurrent) {
+  if (Which == Measuring::All)
+    return Plan::Measure;
+  LaunchState::Repeat &Last = launchStateOf(C.T).repeatOf(P.Key);
+  if (Last.Code != P.Code || Last.Key != P.Key) {
+    const std::scoped_lock Lock(P.Code->Guard);
+    if (const Plan Choice = P.Code->Launches.plan({P.Key, Threads, Concurrent});
+        Choice != Plan::Repeat)
+      return Choice;
+    Last = {P.Code, P.Key, withOwnCount(P.Code->Launches.known(P.Key))};
+  }
+  P.Known = Last.Known;
+  return Plan::Repeat;
+}
+
 void Recorder::plan(Call &C, std::shared_ptr<Kernel> K, CUgraphNode Node,
                     uint64_t Key, uint64_t Threads, uint64_t Stream) {
-  LaunchCall &Current = callOf(C.T);
+  LaunchState &Current = launchStateOf(C.T);
   if (std::exchange(Current.Ended, false))
     Current.Plans.clear();
-  Key = (Key * 31 + Stream) * 31 + addressOf(&C.T);
+  Key = Key * 31 + (Stream == api::PerThreadStream ? addressOf(&C.T) : Stream);
   Planned &P = Current.Plans.emplace_back(Planned{std::move(K), Node, Key});
   PatchedModule *M = P.Code->Patches.get();
   if (!M)
     return;
   const bool Concurrent = C.P.Core.isConcurrent();
-  Plan Choice = Plan::Measure;
-  if (Which == Measuring::Auto) {
-    const std::scoped_lock Lock(P.Code->Guard);
-    Choice = P.Code->Launches.plan({Key, Threads, Concurrent});
-    if (Choice == Plan::Repeat)
-      P.Known = P.Code->Launches.known(Key);
-  }
+  Plan Choice = choose(C, P, Threads, Concurrent);
   if (Choice != Plan::Measure) {
-    countUnmeasured(C, *M, Threads, Concurrent);
+    countUnmeasured(C, *M, Threads);
   } else if (!patch(C, *M)) {
     const std::scoped_lock Lock(P.Code->Guard);
     P.Code->Launches.learn(Key, {}, /*Whole=*/false);
@@ -108,22 +89,42 @@ void Recorder::plan(Call &C, std::shared_ptr<Kernel> K, CUgraphNode Node,
   P.Data = addressOf(M->Log->State) >> 8 << log::TicketBits | shorten(P.Ticket);
 }
 
-void Recorder::beginLaunch(Call &C) {
+void Recorder::beginLaunch(Call &C, bool IsChain) {
   Modules.beginLaunch();
-  LaunchCall &Current = callOf(C.T);
+  LaunchState &Current = launchStateOf(C.T);
   Current.Begun = true;
   Current.Next = 0;
+  Current.IsChain = IsChain;
+}
+
+static Planned *findPlan(LaunchState &Current,
+                         const sanitizer::LaunchData &Launch,
+                         CUgraphNode Node) {
+  const auto HasModule = [&](const Planned &P) {
+    return P.Code->Home == Launch.Module && P.Code->Patches;
+  };
+  std::vector<Planned> &Plans = Current.Plans;
+  for (size_t I = 0; I != Plans.size(); ++I)
+    if (Planned &P = Plans[Current.Next++ % Plans.size()]; P.Node == Node)
+      return HasModule(P) ? &P : nullptr;
+  // The driver names other nodes if it has cloned the graph. Then a kernel is
+  // known by its name, if that is unique or if all kernels come in one order.
+  const auto HasName = [&](const Planned &P) {
+    return HasModule(P) && Launch.Name &&
+           std::string_view(P.Code->LinkerName) == Launch.Name;
+  };
+  const auto First = std::ranges::find_if(
+      Plans, [&](const Planned &P) { return !P.Attached && HasName(P); });
+  if (!Node || First == Plans.end() ||
+      (!Current.IsChain && std::ranges::count_if(Plans, HasName) != 1))
+    return nullptr;
+  return &*First;
 }
 
 void Recorder::attach(const sanitizer::LaunchData &Launch, CUgraphNode Node) {
   const Scope S;
-  LaunchCall &Current = callOf(S.T);
-  Planned *Match = nullptr;
-  for (size_t I = 0; Current.Begun && !Match && I != Current.Plans.size(); ++I)
-    if (Planned &P = Current.Plans[Current.Next++ % Current.Plans.size()];
-        P.Node == Node && P.Code->Patches &&
-        P.Code->Patches->Handle == Launch.Module)
-      Match = &P;
+  LaunchState &Current = launchStateOf(S.T);
+  Planned *Match = Current.Begun ? findPlan(Current, Launch, Node) : nullptr;
   const std::shared_ptr<PatchedModule> Other =
       Match ? nullptr : Modules.find(Launch.Module);
   const PatchedModule *M = Match ? Match->Code->Patches.get() : Other.get();
@@ -133,20 +134,18 @@ void Recorder::attach(const sanitizer::LaunchData &Launch, CUgraphNode Node) {
           Launch.LaunchHandle, Launch.Function, Launch.StreamHandle,
           pointerTo<void>(Match ? Match->Data : 0)) == 0 &&
       Match)
-    Match->Data = 0;
+    Match->Attached = true;
 }
 
 std::span<const Planned> Recorder::endLaunch(Call &C) {
-  LaunchCall &Current = callOf(C.T);
+  LaunchState &Current = launchStateOf(C.T);
   if (!std::exchange(Current.Begun, false))
     return {};
   Modules.endLaunch();
   if (std::exchange(Current.Ended, true))
     Current.Plans.clear();
   for (Planned &P : Current.Plans) {
-    if (P.Code->Polls)
-      noteBlockingWork();
-    if (P.Ticket != 0 && (C.failed() || P.Data != 0)) {
+    if (P.Ticket != 0 && (C.failed() || (P.Data != 0 && !P.Attached))) {
       take(C, std::exchange(P.Ticket, 0), /*Finished=*/false);
       // Another thread may have taken the patches out since it was planned.
       P.Flags = P.Code->Patches->IsPatched ? 0U : Flag::Skipped;
@@ -197,8 +196,6 @@ void Recorder::emitDue(Scope &S, bool Force) {
 }
 
 void Recorder::collect(Scope &S) {
-  if (MayBlock.load(std::memory_order_relaxed) && S.P.Core.isIdle())
-    MayBlock = false;
   if (S.P.Core.missedConcurrentLaunch() && !ToldOfMissed.exchange(true))
     S.P.Out.notice("some launches that were left unmeasured to save time ran "
                    "beside other work; --measure=all checks their buffers too");
@@ -215,27 +212,6 @@ void Recorder::collect(Scope &S) {
   emitDue(S, /*Force=*/false);
 }
 
-/// A kernel that never ends must not keep the program from exiting.
-static void awaitBriefly(CUcontext Context) {
-  // The headers of CUDA 12.4 lack this function.
-  static const auto RecordEvent =
-      findInDriver(static_cast<CUresult (*)(CUcontext, CUevent)>(nullptr),
-                   "cuCtxRecordEvent");
-  if (DRIVER(cuCtxPushCurrent)(Context) != CUDA_SUCCESS)
-    return;
-  if (CUevent Done = nullptr;
-      DRIVER(cuEventCreate)(&Done, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS) {
-    const auto Deadline =
-        std::chrono::steady_clock::now() + std::chrono::seconds(2);
-    if (RecordEvent(Context, Done) == CUDA_SUCCESS)
-      while (DRIVER(cuEventQuery)(Done) == CUDA_ERROR_NOT_READY &&
-             std::chrono::steady_clock::now() < Deadline)
-        std::this_thread::sleep_for(std::chrono::microseconds(50));
-    DRIVER(cuEventDestroy)(Done);
-  }
-  DRIVER(cuCtxPopCurrent)(&Context);
-}
-
 void Recorder::settle(Scope &S) {
   const std::scoped_lock Turn(Emitting);
   emitDue(S, /*Force=*/false);
@@ -247,7 +223,7 @@ void Recorder::settle(Scope &S) {
   // An event on a whole context would end a capture there.
   if (Call::Captures <= 0)
     for (const std::shared_ptr<ContextLog> &Log : Contexts)
-      awaitBriefly(Log->Context);
+      awaitContext(Log->Context, std::chrono::seconds(2));
   emitDue(S, /*Force=*/true);
 }
 

@@ -2,18 +2,12 @@
 
 #include "Adapter/Translate.h"
 #include "Adapter/Driver.h"
-#include "Adapter/Recorder.h"
 
 namespace cudatidy::rt {
 
 using api::Action;
 using api::Role;
 using enum EventKind;
-
-static void noteBlockingWork() {
-  if (Recorder *R = Recorder::get())
-    R->noteBlockingWork();
-}
 
 /// Emits an event that needs only the call's stream and CUDA event.
 template <EventKind Kind> static void onOrder(Call &C) {
@@ -22,7 +16,6 @@ template <EventKind Kind> static void onOrder(Call &C) {
 
 /// The same, when the stream comes first and the function has no row.
 template <EventKind Kind> static void onStream(Call &C) {
-  noteBlockingWork();
   C.emitInStream(C.eventOn(C.argument(0U), Kind));
 }
 
@@ -42,7 +35,6 @@ static void onBatchOfMemoryOperations(Call &C) {
 }
 
 template <EventKind Kind> static void onSemaphores(Call &C) {
-  noteBlockingWork();
   C.emitInStream(C.eventOn(C.lastArgument(), Kind));
 }
 
@@ -255,7 +247,7 @@ static Translation translateDriverAction(api::DriverAction Does) {
   case Is::GetModuleGlobal:
     return always(onGetModuleGlobal);
   case Is::RunHostFunction:
-    return {beforeHostFunction, [](Call &) { noteBlockingWork(); }};
+    return {beforeHostFunction};
   case Is::WriteValue:
     return {onStream<SignalHost>};
   case Is::WaitValue:
@@ -289,11 +281,11 @@ static Translation translateDriverAction(api::DriverAction Does) {
 Translation translationOf(std::string_view Name) {
   const api::Function *Row = api::lookup(Name).Callee;
   Translation Result;
-  if (Row)
+  if (const auto Does = api::lookupDriverAction(Name))
+    Result = translateDriverAction(*Does);
+  else if (Row)
     Result =
         Row->isDriver() ? translateDriverRow(*Row) : translateRuntimeRow(*Row);
-  else if (const auto Does = api::lookupDriverAction(Name))
-    Result = translateDriverAction(*Does);
   if (!Result.OnEntry && !Result.OnExit)
     return {};
   Result.Row = Row;

@@ -11,6 +11,8 @@
 
 namespace cudatidy::rt {
 
+struct LaunchState;
+
 struct ThreadState {
   /// Made at the first event, so that CUDA's own threads take no number.
   std::optional<Thread> Core;
@@ -23,8 +25,7 @@ struct ThreadState {
   /// Buffers that each launch reuses.
   std::string Arguments;
   std::vector<Touch> Touches;
-  /// The Recorder's state of the thread's launch call.
-  std::shared_ptr<void> Launch;
+  std::shared_ptr<LaunchState> Launches;
   /// Only the destructors of thread-specific data can still run.
   bool Ended = false;
 };

@@ -16,6 +16,8 @@ public:
   /// Adds a node whose predecessors have been added, and returns its index.
   size_t add(const std::vector<size_t> &Predecessors);
 
+  bool isChain() const { return Tails.size() <= 1; }
+
   using Emitter = std::function<void(const Event &)>;
   // Graph is a handle that no other live graph has.
   void create(uint64_t Graph, uint64_t Context, const Emitter &Emit) const;

@@ -42,11 +42,6 @@ bool Checker::isConcurrent() const {
   return Last != 0 && now() < Last + ConcurrencySpan;
 }
 
-bool Checker::isIdle() {
-  const std::scoped_lock Lock(Guard);
-  return Device.isIdle();
-}
-
 std::optional<uint32_t> Checker::deviceOf(uint64_t Address) {
   const std::scoped_lock Lock(Guard);
   const Region *R = Regions.find(Address);
@@ -254,17 +249,19 @@ void Checker::free(Thread &T, const Event &E) {
 
 /// If each work is ordered after the one before it, all work is in one order.
 void Checker::noteConcurrency(const Issued &Work) {
-  const auto Follows = [&](const OperationRef &Earlier) {
+  const auto Follows = [&](const std::optional<Place> &Earlier) {
     return !Earlier || (Work.From.Stream.covers(Earlier->Work) &&
                         Work.From.Host.Seen.covers(Earlier->Issue));
   };
-  if (!Follows(LastWork))
+  // Other threads read this at each launch, so it is seldom written.
+  if (const uint64_t Last = LastConcurrent;
+      !Follows(LastWork) && (Last == 0 || now() > Last + ConcurrencySpan / 16))
     LastConcurrent.store(now(), std::memory_order_relaxed);
   if (!Follows(LastSkipped))
     Missed = true;
-  LastWork = Work.Op;
+  LastWork = {Work.Op->Issue, Work.Op->Work};
   if (Work.has(Flag::Skipped))
-    LastSkipped = Work.Op;
+    LastSkipped = LastWork;
 }
 
 /// Whether the call returns only when its work is complete, because of this

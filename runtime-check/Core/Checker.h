@@ -33,8 +33,6 @@ public:
   bool isConcurrent() const;
   /// Whether later work has run beside a launch with Flag::Skipped.
   bool missedConcurrentLaunch() const { return Missed; }
-  /// Whether threads have waited for all work so far.
-  bool isIdle();
   /// The device that owns the live allocation at an address.
   std::optional<uint32_t> deviceOf(uint64_t Address);
 
@@ -54,12 +52,12 @@ private:
 
   HostOrder Host;
   std::atomic<uint64_t> Now = 0;
-  std::atomic<uint64_t> LastConcurrent = 0;
+  alignas(64) std::atomic<uint64_t> LastConcurrent = 0;
   std::atomic<bool> Awaits = false;
   std::atomic<bool> Missed = false;
 
   /// Guards the rest.
-  SpinLock Guard;
+  alignas(64) SpinLock Guard;
   Policy Rules;
   DeviceOrder Device;
   Memory Regions;
@@ -74,8 +72,12 @@ private:
   /// The thread of the last operation.
   uint32_t LastThread = 0;
   /// The last work, and the last launch with Flag::Skipped.
-  OperationRef LastWork;
-  OperationRef LastSkipped;
+  struct Place {
+    Epoch Issue;
+    Epoch Work;
+  };
+  std::optional<Place> LastWork;
+  std::optional<Place> LastSkipped;
   /// The touches of the work in hand that may have to wait.
   std::vector<Touch> Later;
 };

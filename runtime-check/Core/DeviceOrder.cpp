@@ -115,13 +115,6 @@ void DeviceOrder::syncContext(Thread &T, const Context &C) {
   await(T, C.AllWork);
 }
 
-bool DeviceOrder::isIdle() const {
-  Clock All = Finished;
-  return std::ranges::none_of(Contexts, [&](const auto &Entry) {
-    return All.join(Entry.second->AllWork);
-  });
-}
-
 void DeviceOrder::recordEvent(const Thread &T, const Event &E) {
   if (E.has(Flag::WholeContext)) {
     Events[E.Object] = context(E.Context)->AllWork;

@@ -78,7 +78,6 @@ public:
   void destroyEvent(uint64_t Handle) { Events.erase(Handle); }
   void waitForEverything(const Thread &T, Queue Q);
 
-  bool isIdle() const;
   /// The work that some thread has waited for.
   const Clock &finished() const { return Finished; }
 

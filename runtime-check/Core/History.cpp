@@ -283,7 +283,8 @@ std::optional<Evidence> History::mayInterleave(const Access &First,
 }
 
 /// An access stands for its like predecessors, since whatever is ordered after
-/// it is ordered after them. One earlier write stays, as the inherited value.
+/// it is ordered after them. One earlier write stays, as the inherited value,
+/// unless its own thread has used it.
 void History::remember(Access New) {
   bool Spare = New.How == Mode::Write && IsSymbol;
   for (size_t I = Accesses.size(); I-- != 0;) {
@@ -295,7 +296,7 @@ void History::remember(Access New) {
         A.Op->isKernel() != New.Op->isKernel())
       continue;
     New.Habitual |= A.Consumer.Op != nullptr;
-    if (std::exchange(Spare, false))
+    if (std::exchange(Spare, false) && !A.Consumer.Op)
       continue;
     Accesses.erase(Accesses.begin() + static_cast<ptrdiff_t>(I));
     break;
@@ -350,8 +351,16 @@ void History::access(const OperationRef &Op, const Touch &T,
         Why && !(New.How == Mode::Read && isSettled(Old, From)))
       Found.push_back({*Why, New, Old});
   }
-  if (Redundant)
+  if (Redundant) {
     New.Original = Current->Original ? Current->Original : Current->Op;
+  } else if (New.How == Mode::Write && !New.Vague && !New.Parts) {
+    // What would race with a read before this write races with the write too.
+    std::erase_if(Accesses, [&](const Access &Old) {
+      return Old.How == Mode::Read && New.Begin <= Old.Begin &&
+             Old.End <= New.End && From.Stream.covers(Old.Op->Work) &&
+             From.Host.Seen.covers(Old.Op->Issue);
+    });
+  }
   remember(std::move(New));
 }
 

@@ -63,7 +63,8 @@ struct Exchange {
 
 /// A host thread. Only that thread's own events touch it.
 struct Thread {
-  explicit Thread(uint32_t Id) : Id(Id) {}
+  // A smaller block could share a cache line with another thread's.
+  explicit Thread(uint32_t Id) : Id(Id) { Holds.reserve(16); }
 
   // These two handle a mutex that has nothing new to pass on, such as one that
   // a single thread uses. If they return false, HostOrder must get the event.

@@ -30,12 +30,14 @@ Planner::Plan Planner::plan(const Launch &L) {
   Series &S = All[L.Key];
   S.Needed = L.Threads >= ManyThreads ? 2 : 16;
   ++S.Pending;
-  Spent += CostOfLaunch + L.Threads / 1024;
+  // Its result may come only after thousands more launches, so it pays now.
+  Spent += CostOfLaunch + L.Threads / 1024 + LastRecords;
   return Plan::Measure;
 }
 
 void Planner::learn(uint64_t Key, const Measurement &Result, bool Whole) {
-  Spent += Result.Records;
+  Spent += Result.Records - std::min(Result.Records, LastRecords);
+  LastRecords = Result.Records;
   const auto Known = All.find(Key);
   if (Known == All.end())
     return;

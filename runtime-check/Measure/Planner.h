@@ -60,6 +60,7 @@ private:
   std::unordered_map<uint64_t, Series> All;
   /// The cost so far, in units of one record.
   uint64_t Spent = 0;
+  size_t LastRecords = 0;
 };
 
 } // namespace cudatidy::rt

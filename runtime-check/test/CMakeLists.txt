@@ -29,11 +29,21 @@ add_custom_target(RuntimeTestBinaries DEPENDS ${binaries})
 list(JOIN architectures "," architectures)
 
 cuda_tidy_add_unittest(RuntimeTests
-  SOURCES BinaryTest.cpp OracleTest.cpp RaceTest.cpp RuleTest.cpp SessionTest.cpp
+  SOURCES BinaryTest.cpp InstanceTest.cpp MeasureTest.cpp OracleTest.cpp RaceTest.cpp
+          RuleTest.cpp SessionTest.cpp
   LIBRARIES CudaTidyRuntimeCore)
 target_compile_definitions(RuntimeTests PRIVATE
   BINARIES="${CMAKE_CURRENT_BINARY_DIR}" ARCHITECTURES=${architectures})
 add_dependencies(RuntimeTests RuntimeTestBinaries)
+
+find_path(CUDA_TIDY_SANITIZER_INCLUDE_DIR sanitizer_patching.h
+  HINTS "${CUDAToolkit_BIN_DIR}/.." "${CMAKE_CURRENT_SOURCE_DIR}/../../.cache/sanitizer"
+  PATH_SUFFIXES compute-sanitizer/include)
+if(CUDA_TIDY_SANITIZER_INCLUDE_DIR)
+  target_sources(RuntimeTests PRIVATE SanitizerHeadersTest.cpp)
+  target_include_directories(RuntimeTests SYSTEM PRIVATE
+    ${CUDAToolkit_INCLUDE_DIRS} "${CUDA_TIDY_SANITIZER_INCLUDE_DIR}")
+endif()
 
 add_executable(RuntimeThreadSanitizerTests OracleTest.cpp ${core_sources})
 target_include_directories(RuntimeThreadSanitizerTests PRIVATE ..)
@@ -54,7 +64,8 @@ add_library(cupti_fake SHARED FakeCupti.cpp)
 target_link_libraries(cupti_fake PUBLIC CudaTidyCuptiHeaders PRIVATE ${CMAKE_DL_LIBS})
 # Like the driver, it must take its locks in its own code, even when unoptimised.
 target_link_options(cupti_fake PRIVATE LINKER:-Bsymbolic-functions)
-set_target_properties(cupti_fake PROPERTIES CXX_VISIBILITY_PRESET default)
+add_library(allocator_fake SHARED FakeAllocator.cpp)
+set_target_properties(allocator_fake cupti_fake PROPERTIES CXX_VISIBILITY_PRESET default)
 add_executable(FakeProgram FakeProgram.cpp)
 add_executable(FakeSuite FakeSuite.cpp)
 target_link_libraries(FakeProgram PRIVATE cupti_fake OpenMP::OpenMP_CXX)
@@ -62,7 +73,8 @@ target_link_libraries(FakeSuite PRIVATE cupti_fake cudatidy_rt GTest::gtest_main
 foreach(target FakeProgram FakeSuite)
   target_compile_options(${target} PRIVATE -O0 -g)
 endforeach()
-set_target_properties(cupti_fake FakeProgram FakeSuite RuntimeThreadSanitizerTests PROPERTIES
+set_target_properties(allocator_fake cupti_fake FakeProgram FakeSuite
+  RuntimeThreadSanitizerTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 add_test(NAME Runtime.Launcher

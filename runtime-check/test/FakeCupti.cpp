@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <cupti.h>
 #include <dlfcn.h>
-#include <map>
 #include <mutex>
 #include <utility>
 
@@ -15,7 +14,7 @@ static CUpti_CallbackFunc Subscriber = nullptr;
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *,
                            CUpti_CallbackFunc Callback, void *) {
-  if (std::getenv("FAKE_PROFILER"))
+  if (Subscriber || std::getenv("FAKE_PROFILER"))
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
   Subscriber = Callback;
   return CUPTI_SUCCESS;
@@ -26,28 +25,14 @@ CUptiResult cuptiEnableCallback(uint32_t, CUpti_SubscriberHandle,
   return CUPTI_SUCCESS;
 }
 
-#define DRIVER_FUNCTION(Name) {{Driver, CUPTI_DRIVER_TRACE_CBID_##Name}, #Name}
-
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain Domain, uint32_t Id,
-                                 const char **Name) {
-  static const std::map<std::pair<CUpti_CallbackDomain, uint32_t>, const char *>
-      Names = {DRIVER_FUNCTION(cuDeviceGetCount),
-               DRIVER_FUNCTION(cuModuleGetGlobal_v2),
-               DRIVER_FUNCTION(cuMemcpyHtoD_v2),
-               DRIVER_FUNCTION(cuMemcpyDtoH_v2),
-               {{CUPTI_CB_DOMAIN_RUNTIME_API,
-                 CUPTI_RUNTIME_TRACE_CBID_cudaGetSymbolSize_v3020},
-                "cudaGetSymbolSize_v3020"}};
-  const auto Known = Names.find({Domain, Id});
-  if (Known == Names.end())
-    return CUPTI_ERROR_INVALID_PARAMETER;
-  *Name = Known->second;
+CUptiResult cuptiFinalize() {
+  Subscriber = nullptr;
   return CUPTI_SUCCESS;
 }
 
 template <class Parameters>
-static void report(CUpti_CallbackId Id, Parameters Arguments,
-                   CUpti_CallbackDomain Domain = Driver, int Status = 0) {
+static int report(CUpti_CallbackId Id, Parameters Arguments,
+                  CUpti_CallbackDomain Domain = Driver, int Status = 0) {
   uint64_t Correlation = 0;
   CUpti_CallbackData Data{};
   Data.functionParams = &Arguments;
@@ -59,6 +44,7 @@ static void report(CUpti_CallbackId Id, Parameters Arguments,
     if (Subscriber)
       Subscriber(nullptr, Domain, Id, &Data);
   }
+  return Status;
 }
 
 static std::unique_lock<std::mutex> enter() {
@@ -98,4 +84,43 @@ void fakeInvalidSymbol(const void *Symbol) {
   report(CUPTI_RUNTIME_TRACE_CBID_cudaGetSymbolSize_v3020,
          cudaGetSymbolSize_v3020_params{nullptr, Symbol},
          CUPTI_CB_DOMAIN_RUNTIME_API, cudaErrorInvalidSymbol);
+}
+
+void fakeFatalError() {
+  const auto Lock = enter();
+  CUpti_StateData Data{};
+  Data.notification.message = "out of memory";
+  Subscriber(nullptr, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR,
+             &Data);
+}
+
+int fakeDeviceCount() {
+  const auto Lock = enter();
+  int Count = 1;
+  report(CUPTI_RUNTIME_TRACE_CBID_cudaGetDeviceCount_v3020,
+         cudaGetDeviceCount_v3020_params{&Count}, CUPTI_CB_DOMAIN_RUNTIME_API);
+  return Count;
+}
+
+int fakeCanAccessPeer(int From, int To) {
+  const auto Lock = enter();
+  int Can = 0;
+  const int Status =
+      report(CUPTI_RUNTIME_TRACE_CBID_cudaDeviceCanAccessPeer_v4000,
+             cudaDeviceCanAccessPeer_v4000_params{&Can, From, To},
+             CUPTI_CB_DOMAIN_RUNTIME_API, cudaErrorInvalidDevice);
+  return Status == 0 ? Can : -Status;
+}
+
+int fakeLastError() {
+  const auto Lock = enter();
+  return report(CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020, 0,
+                CUPTI_CB_DOMAIN_RUNTIME_API, cudaErrorInvalidDevice);
+}
+
+void fakeRefusedCall() {
+  const auto Lock = enter();
+  report(CUPTI_RUNTIME_TRACE_CBID_cudaMemcpy3DPeer_v4000,
+         cudaMemcpy3DPeer_v4000_params{}, CUPTI_CB_DOMAIN_RUNTIME_API,
+         cudaErrorInvalidDevice);
 }

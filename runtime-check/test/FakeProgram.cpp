@@ -3,6 +3,9 @@
 #include "FakeCupti.h"
 #include <atomic>
 #include <cstdlib>
+#include <cupti.h>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <functional>
 #include <future>
 #include <map>
@@ -12,6 +15,7 @@
 #include <string>
 #include <sys/wait.h>
 #include <thread>
+#include <threads.h>
 #include <unistd.h>
 
 /// Runs Body in two threads, one after the other by atomics alone.
@@ -55,6 +59,69 @@ static void openMp() {
     fakeDownload();
   }
   roundTrip(8);
+}
+
+static void c11Threads() {
+  static mtx_t Mutex;
+  mtx_init(&Mutex, mtx_plain);
+  roundTrip(7);
+  thrd_t Other;
+  const auto Body = [](void *Id) {
+    mtx_lock(&Mutex);
+    roundTrip(Id ? 1 : 2);
+    return mtx_unlock(&Mutex);
+  };
+  thrd_create(&Other, Body, &Other);
+  Body(nullptr);
+  thrd_join(Other, nullptr);
+  roundTrip(8);
+}
+
+static void cancellableRegion() {
+#pragma omp parallel num_threads(2)
+  {
+    if (omp_get_thread_num() == 0)
+      roundTrip(1);
+#pragma omp cancel parallel if (omp_get_num_threads() > 2)
+#pragma omp barrier
+    if (omp_get_thread_num() == 1)
+      roundTrip(2);
+  }
+}
+
+static void showDevices() {
+  std::printf("%d", fakeDeviceCount());
+  std::printf(" %d", fakeCanAccessPeer(0, 1));
+  std::printf(" %d", fakeLastError());
+  std::printf(" %d", fakeCanAccessPeer(0, 3));
+  std::printf(" %d\n", fakeLastError());
+}
+
+// The condition variables of glibc before 2.3.2.
+#define OLD(Name) asm(".symver old_" #Name ", pthread_" #Name "@GLIBC_2.2.5")
+OLD(cond_init);
+OLD(cond_timedwait);
+OLD(cond_destroy);
+extern "C" decltype(pthread_cond_init) old_cond_init;
+extern "C" decltype(pthread_cond_timedwait) old_cond_timedwait;
+extern "C" decltype(pthread_cond_destroy) old_cond_destroy;
+
+static void useOldCondition() {
+  static pthread_cond_t Condition;
+  std::mutex M;
+  const std::scoped_lock Lock(M);
+  const timespec Past{0, 1};
+  old_cond_init(&Condition, nullptr);
+  old_cond_timedwait(&Condition, M.native_handle(), &Past);
+  old_cond_destroy(&Condition);
+}
+
+static void lockBeforeDlerror() {
+  dlopen("libmissing.so", RTLD_NOW);
+  std::shared_mutex M;
+  const std::scoped_lock Lock(M);
+  const char *Error = dlerror();
+  std::puts(Error ? Error : "lost");
 }
 
 static const std::map<std::string, std::function<void()>> Actions = {
@@ -109,6 +176,16 @@ static const std::map<std::string, std::function<void()>> Actions = {
        handOver([&] { P.set_value(); }, [&] { F.get(); });
      }},
     {"openmp", openMp},
+    {"c11", c11Threads},
+    {"cancellable", cancellableRegion},
+    {"devices", showDevices},
+    {"refused", fakeRefusedCall},
+    {"oldcond", useOldCondition},
+    {"dlerror", lockBeforeDlerror},
+    {"fatal", fakeFatalError},
+    {"profile", [] { cuptiSubscribe(nullptr, nullptr, nullptr); }},
+    {"finalize", cuptiFinalize},
+    {"mute", [] { dup2(open("/dev/null", O_WRONLY), STDERR_FILENO); }},
 };
 
 int main(int Count, char **Words) {

@@ -1,5 +1,6 @@
 //===- RaceTest.cpp - Races, from written events --------------------------===//
 
+#include "Core/Branches.h"
 #include "Script.h"
 
 namespace cudatidy::rt {
@@ -181,6 +182,86 @@ TEST_F(Races, HostFunctionCountsAsAWait) {
   Main.upload(2, StreamA).emit({.Kind = SignalHost, .Stream = StreamA});
   Worker.launch(StreamB);
   EXPECT_EQ(found(), "");
+}
+
+TEST_F(Races, UnrelatedSignalsDoNotExcuseAnotherThreadsValue) {
+  for (const Event &Signal :
+       {Event{Publish}, Event{Notify}, Event{Release, 1, 0, Flag::Shared}}) {
+    Main.upload(2);
+    Worker.upload(3).launch().lock().emit(Signal).unlock();
+    Main.lock().unlock().launch();
+    EXPECT_EQ(found(), Observed);
+  }
+}
+
+TEST_F(Races, AJoinedThreadMayReplaceADefault) {
+  Main.upload(2).handTo(Worker).upload(3).launch().handTo(Main).launch();
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(Races, TurnsByPipeMayPassANewSettingOn) {
+  Main.upload(2).launch();
+  Worker.upload(3).launch();
+  Main.launch();
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(Races, ThreadsThatRunTheSameCodeEachWantTheirOwnValue) {
+  for (Actor *T : {&Main, &Worker}) {
+    const Touch Write{.Address = Symbol,
+                      .Size = 16,
+                      .How = Mode::Write,
+                      .Value = T == &Main ? 2U : 6U};
+    T->emit({.Kind = Copy, .Site = 500, .Touches = {&Write, 1}}).launch();
+  }
+  Main.launch();
+  EXPECT_EQ(found(), Observed);
+}
+
+TEST_F(Races, KernelMaySignalTheHostThroughMappedMemory) {
+  Main.allocate(0x3000, Flag::Pinned);
+  const Touch Uses[] = {{Symbol, 4}, {0x3000, 4, Mode::Poll}};
+  Main.emit({.Kind = Launch, .Stream = StreamA, .Name = "k", .Touches = Uses})
+      .upload(2, StreamB);
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(Races, TwoSymbolsAtTheSameSitesAreTwoFaults) {
+  Main.emit(
+      {.Kind = DeclareSymbol, .Object = 0x3000, .Size = 16, .Name = "Other"});
+  for (const uint64_t Address : {Symbol, uint64_t{0x3000}})
+    for (const uint64_t Stream : {StreamA, StreamB}) {
+      const Touch Write{Address, 16, Mode::Write};
+      Main.emit({.Kind = Copy,
+                 .Site = 500,
+                 .Stream = Stream,
+                 .Touches = {&Write, 1}});
+    }
+  EXPECT_EQ(Found.size(), 2U);
+}
+
+TEST_F(Races, GraphNodesAreOrderedByTheirEdgesAlone) {
+  // Node 1 uploads and node 2 reads. The graph is launched in two streams.
+  const auto Launches = [&](uint64_t Handle, size_t BeforeReader) {
+    Branches Graph;
+    Graph.add({});
+    Graph.add({0});
+    Graph.add({BeforeReader});
+    const auto Emit = [&](const Event &E) { Main.emit(E); };
+    Graph.create(Handle, Gpu0, Emit);
+    for (const uint64_t Stream : {StreamA, StreamB})
+      Graph.launch(Handle, {.Stream = Stream}, Emit,
+                   [&](size_t Node, uint64_t On) {
+                     if (Node == 1)
+                       Main.upload(0, On);
+                     else if (Node == 2)
+                       Main.launch(On);
+                   });
+    Main.sync(StreamB).upload(0, StreamA).sync(StreamA);
+    return found();
+  };
+  EXPECT_EQ(Launches(0x70, 1), "");
+  EXPECT_EQ(Launches(0x71, 0), Observed);
 }
 
 TEST_F(Races, UnknownHandlesAreAdopted) {

@@ -1,6 +1,7 @@
 //===- SessionTest.cpp - Options, suppressions and recorded traces --------===//
 
 #include "Core/Trace.h"
+#include "Session/Frames.h"
 #include "Session/Triage.h"
 #include <gmock/gmock.h>
 
@@ -34,6 +35,34 @@ TEST(Traces, RecordedOnAGpuGiveTheirVerdicts) {
     EXPECT_TRUE(Expected == "clean" || Verdicts.contains(Expected));
   }
   EXPECT_EQ(Rules.size(), AllRules.size());
+}
+
+TEST(Traces, OfVersion1KeepOpening) {
+  std::istringstream In(R"({"cuda-tidy-trace":1}
+{"thread":0,"event":"declare-symbol","object":4096,"size":4,"context":1,"name":"Gain"}
+{"thread":0,"event":"copy","site":2,"context":1,"stream":8,"touches":[[4096,4,1,false,false,0,6,0]]}
+{"thread":0,"event":"launch","site":3,"context":1,"stream":9,"name":"k","touches":[[4096,4,0,false,false,0,0,0]]}
+)");
+  std::string Error;
+  const std::optional<Replay> Result = replay(In, {}, Error);
+  ASSERT_TRUE(Result) << Error;
+  ASSERT_EQ(Result->Faults.size(), 1U);
+  EXPECT_EQ(Result->Faults[0].Race, "observed");
+}
+
+TEST(PythonStacks, ShowOnlyTheUsersFrames) {
+  std::vector<Frame> Stack = {
+      {{.Function = "at::mul"}, "/env/site-packages/torch/lib/libtorch.so"},
+      {{"/env/site-packages/torch/nn/conv.py", 5, 0, "forward"}, PythonModule},
+      {{"/src/model.py", 9, 0, "step"}, PythonModule},
+      {{"/usr/lib/python3.12/threading.py", 70, 0, "run"}, PythonModule}};
+  EXPECT_EQ(blame(Stack).Where.File, "/src/model.py");
+  foldFrameworks(Stack);
+  std::vector<std::string> Names;
+  for (const Frame &F : Stack)
+    Names.push_back(F.Where.Function);
+  EXPECT_THAT(Names, testing::ElementsAre("(2 frames folded)", "step",
+                                          "(1 frame folded)"));
 }
 
 TEST(Traces, BadOnesAreRefused) {
@@ -101,7 +130,8 @@ TEST(RunOptions, CommandLineFollowsTheEnvironmentAndSurvivesIt) {
 TEST(RunOptions, BadOnesAreRefused) {
   for (const char *Text :
        {"--checks=cuda-typo", "--checks=-*", "--format=xml",
-        "--error-exitcode=256", "--context-model=x", "--what", "--output='x"}) {
+        "--error-exitcode=256", "--context-model=x", "--virtual-devices=0",
+        "--measure=some", "--what", "--output='x"}) {
     std::string Error;
     EXPECT_FALSE(parseOptions(Text, {}, Error)) << Text;
     EXPECT_NE(Error, "");

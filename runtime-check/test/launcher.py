@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +14,26 @@ from pathlib import Path
 LAUNCHER, FAKES = sys.argv[1], Path(sys.argv[2])
 PROGRAM, SUITE = FAKES / "FakeProgram", FAKES / "FakeSuite"
 CUPTI = f"--cupti={FAKES}/libcupti_fake.so"
+SUITE_IN_PYTHON = f"""import ctypes, json
+cuda = ctypes.CDLL("{FAKES}/libcupti_fake.so")
+def fault(_):
+    cuda.fakeInvalidSymbol(None)
+def test_faulty():
+    json.loads("{{}}", object_hook=fault)
+def test_clean():
+    cuda.fakeUpload(1)
+def test_expected(cuda_tidy):
+    cuda.fakeInvalidSymbol(b"Gain")
+    assert len(cuda_tidy.clear()) == 1
+"""
+
+
+def python_with(*modules):
+    for python in filter(None, (sys.executable, shutil.which("python3", path=os.defpath))):
+        probe = [python, "-c", "import " + ", ".join(modules)]
+        if subprocess.run(probe, stderr=subprocess.DEVNULL).returncode == 0:
+            return python
+    raise unittest.SkipTest("no Python has " + " and ".join(modules))
 
 
 class Launcher(unittest.TestCase):
@@ -54,7 +75,7 @@ class Launcher(unittest.TestCase):
         self.assertIn("thread T0, the legacy default stream", output)
 
     def test_host_primitives_order_threads(self):
-        for action in ("join", "mutex", "semaphore", "promise", "openmp"):
+        for action in ("join", "mutex", "semaphore", "promise", "openmp", "c11", "cancellable"):
             with self.subTest(action):
                 self.check(0, action, "--predict=all")
 
@@ -97,6 +118,53 @@ class Launcher(unittest.TestCase):
         self.assertIn("cannot load CUPTI", self.check(2, "clean", "--cupti=missing.so"))
         self.assertIn("another tool", self.check(2, "clean", CUDA_INJECTION64_PATH="/other.so"))
         self.assertIn("cannot write", self.check(2, "clean", "--output=missing/out.txt"))
+
+    def test_a_run_that_stops_being_checked_never_passes(self):
+        self.assertIn("CUPTI failed: out of memory", self.check(2, "clean fatal"))
+        self.assertIn("cuptiFinalize", self.check(2, "clean finalize"))
+
+    def test_a_displaced_profiler_gets_a_note(self):
+        self.assertIn("note: a profiler", self.check(0, "clean profile"))
+
+    def test_measuring_on_demand_needs_its_library(self):
+        output = self.check(2, "clean", "--sanitizer=missing.so")
+        self.assertIn("cannot load the Compute Sanitizer API", output)
+
+    def test_the_host_is_unharmed(self):
+        self.check(0, "oldcond clean")
+        self.assertIn("libmissing.so", self.check(0, "dlerror clean"))
+        self.execute(0, LAUNCHER, CUPTI, "--", "sh", "-c",
+                     f"LD_PRELOAD=$LD_PRELOAD:{FAKES}/liballocator_fake.so '{PROGRAM}' clean")
+
+    def test_reports_pass_by_a_replaced_standard_error(self):
+        self.assertEqual(self.check(66, "mute string").count("[cuda-string-symbol]"), 1)
+
+    def test_virtual_devices(self):
+        # The count, peer access, the last error, and both again for a missing device.
+        self.assertEqual(self.check(0, "devices", "--virtual-devices=3"), "3 1 0 -101 101\n")
+        strangers = self.check(0, "devices", "--virtual-devices=2", "--virtual-peer-access=off")
+        self.assertEqual(strangers, "2 0 0 -101 101\n")
+        self.assertIn("cudaMemcpy3DPeer cannot be emulated",
+                      self.check(2, "refused", "--virtual-devices=2"))
+
+    def test_python_frames(self):
+        (self.folder / "prüfung.py").write_text(SUITE_IN_PYTHON + "test_faulty()\n")
+        output = self.execute(66, LAUNCHER, CUPTI, "--", sys.executable, "prüfung.py")
+        self.assertRegex(output, r"#\d fault prüfung.py:4\n +#\d \(3 frames folded\)\n"
+                                 r" +#\d test_faulty prüfung.py:6\n")
+
+    def run_pytest(self, python, *options):
+        (self.folder / "test_it.py").write_text(SUITE_IN_PYTHON)
+        output = self.execute(66, LAUNCHER, CUPTI, "--", python, "-m", "pytest", "-rf", *options)
+        self.assertEqual(re.findall(r"^FAILED test_it.py::(\w+)", output, re.M), ["test_faulty"])
+        self.assertIn("1 failed, 2 passed", output)
+        self.assertIn("cuda-tidy-run: 1 finding\n", output)
+
+    def test_pytest(self):
+        self.run_pytest(python_with("pytest"))
+
+    def test_pytest_with_workers(self):
+        self.run_pytest(python_with("pytest", "xdist"), "-n2")
 
     def test_signals_reach_the_program(self):
         script = "trap 'exit 5' TERM; kill -TERM $PPID; while :; do sleep 0.1; done"

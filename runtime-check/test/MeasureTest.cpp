@@ -1,0 +1,202 @@
+//===- MeasureTest.cpp - Measured launches, with no GPU -------------------===//
+
+#include "Measure/Planner.h"
+#include "Script.h"
+
+namespace cudatidy::rt {
+namespace {
+
+using enum EventKind;
+using testing::ElementsAre;
+constexpr const char *Observed = "cuda-thread-shared-pointer observed";
+
+Touch measured(uint64_t Address, uint64_t Size, Mode How) {
+  return {
+      .Address = Address, .Size = Size, .How = How, .From = Basis::Measured};
+}
+
+class Measured : public Script {
+protected:
+  /// A launch whose machine code seems to do Hint.
+  void launch(Actor &T, uint64_t Stream, uint64_t Ticket, Touch Hint = {}) {
+    T.emit({.Kind = Launch,
+            .Object = Ticket,
+            .Flags = Flag::Measured,
+            .Stream = Stream,
+            .Name = "k",
+            .Touches = {&Hint, 1}});
+  }
+  void measure(uint64_t Ticket, const std::vector<Touch> &Touches) {
+    Main.emit({.Kind = Measure, .Object = Ticket, .Touches = Touches});
+  }
+};
+
+TEST_F(Measured, LateResultIsJudgedByTheOrderAtTheLaunch) {
+  launch(Main, StreamA, 1);
+  Worker.download(Buffer, StreamB).sync(StreamB);
+  EXPECT_FALSE(Core.due(/*Force=*/false));
+  Main.sync(StreamA);
+  EXPECT_EQ(found(), "");
+  ASSERT_EQ(Core.due(/*Force=*/false).value().Ticket, 1U);
+  measure(1, {measured(Buffer + 8, 4, Mode::Write)});
+  EXPECT_EQ(found(), Observed);
+  EXPECT_FALSE(Core.awaitsMeasurement());
+}
+
+TEST_F(Measured, AnAccessThatDidNotHappenIsNoRace) {
+  launch(Main, StreamA, 1, {Symbol, 4, Mode::Write});
+  launch(Main, StreamB, 2, {Symbol, 4, Mode::Write});
+  measure(2, {});
+  measure(1, {});
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(Measured, InterleavedElementsRaceOnlyWhereTheyMeet) {
+  const auto EverySecond = [](uint64_t First) {
+    return std::vector{measured(First, 4, Mode::Write),
+                       measured(First + 8, 4, Mode::Write)};
+  };
+  launch(Main, StreamA, 1);
+  launch(Worker, StreamB, 2);
+  launch(Worker, StreamB, 3);
+  measure(1, EverySecond(Buffer));
+  measure(2, EverySecond(Buffer + 4));
+  EXPECT_EQ(found(), "");
+  measure(3, EverySecond(Buffer + 8));
+  EXPECT_EQ(found(), Observed);
+}
+
+TEST_F(Measured, OneRangeMayCoverTwoAllocations) {
+  Main.allocate(Buffer + 256);
+  launch(Main, StreamA, 1);
+  Worker.download(Buffer + 256, StreamB);
+  measure(1, {measured(Buffer, 512, Mode::Write)});
+  EXPECT_EQ(found(), Observed);
+}
+
+TEST_F(Measured, MemoryIsAsItWasAtTheLaunch) {
+  launch(Main, StreamA, 1);
+  Main.sync(StreamA)
+      .handTo(Worker)
+      .emit({Free, Buffer})
+      .in(Gpu1)
+      .allocate(Buffer);
+  measure(1, {measured(Buffer, 4, Mode::Write)});
+  EXPECT_EQ(found(), "");
+  launch(Main, StreamA, 2);
+  measure(2, {measured(Buffer, 4, Mode::Read)});
+  EXPECT_EQ(found(), "cuda-cross-context-pointer");
+}
+
+TEST_F(Measured, VolatileAccessesStillMayOverlap) {
+  launch(Main, StreamA, 1, {Symbol, 4, Mode::Poll});
+  Worker.upload(2, StreamB);
+  measure(1, {measured(Symbol, 4, Mode::Read)});
+  EXPECT_EQ(found(), "");
+}
+
+TEST_F(Measured, ConstantsDoNotWait) {
+  Main.declare(0x3000, Flag::Constant);
+  launch(Main, StreamA, 1, {0x3000, 4});
+  Main.upload(2, StreamB, 0x3000);
+  EXPECT_EQ(found(), "cuda-symbol-race observed");
+}
+
+TEST_F(Measured, AnInferredAccessIsOnlyPredicted) {
+  Main.work(Launch,
+            {.Address = Buffer,
+             .Size = 4,
+             .How = Mode::Write,
+             .From = Basis::Inferred},
+            StreamA, Flag::Measured);
+  Worker.download(Buffer, StreamB);
+  EXPECT_EQ(found(), "cuda-thread-shared-pointer predicted");
+}
+
+TEST_F(Measured, WorkBesideASkippedLaunchIsNoticed) {
+  Main.work(Launch, {Buffer, 4, Mode::Write}, StreamA, Flag::Skipped)
+      .download(Buffer, StreamA);
+  EXPECT_FALSE(Core.isConcurrent() || Core.missedConcurrentLaunch());
+  Worker.download(Buffer, StreamB);
+  EXPECT_TRUE(Core.isConcurrent() && Core.missedConcurrentLaunch());
+  EXPECT_EQ(found(), "");
+}
+
+log::Record record(uint64_t Address, unsigned Shift, log::Direction Way,
+                   uint32_t Elements, uint32_t Ticket, uint32_t Lap = 1) {
+  return {Address << 8 | Shift << 2 | Way, Elements, Ticket << 8 | Lap};
+}
+
+TEST(Rings, RecordsBecomeExactRanges) {
+  std::vector<log::Record> Records(log::RingSize);
+  Ring Log(Records.data());
+  Log.expect(7);
+  Records[0] = record(0x1000, 2, log::Load, ~0U, 7);
+  Records[1] = record(0x9000, 2, log::Store, 1, 8);
+  Records[2] = record(0x1080, 2, log::Load, 0b11, 7);
+  Records[3] = record(0x1080, 0, log::Store, 0xFF0, 7);
+  Records[4] = record(0x2000, 3, log::Atomic, 0b101, 7);
+  Log.drain();
+  EXPECT_THAT(Log.take(7).Touches,
+              ElementsAre(measured(0x1000, 0x84, Mode::Read),
+                          measured(0x1088, 4, Mode::Write),
+                          measured(0x1084, 4, Mode::Update),
+                          measured(0x2000, 8, Mode::Atomic),
+                          measured(0x2010, 8, Mode::Atomic)));
+  EXPECT_FALSE(Log.overran());
+}
+
+TEST(Rings, OldLapsAreNotReadAgainAndLostOnesAreNoticed) {
+  std::vector<log::Record> Records(log::RingSize,
+                                   record(0x1000, 2, log::Load, 1, 5));
+  Ring Log(Records.data());
+  Log.drain();
+  Log.expect(5);
+  Records[0] = record(0x3000, 2, log::Store, 1, 5, /*Lap=*/2);
+  Log.drain();
+  EXPECT_THAT(Log.take(5).Touches,
+              ElementsAre(measured(0x3000, 4, Mode::Write)));
+  EXPECT_FALSE(Log.overran());
+  Records[1] = record(0x3000, 2, log::Store, 1, 6, /*Lap=*/3);
+  Log.drain();
+  EXPECT_TRUE(Log.overran());
+}
+
+using Plan = Planner::Plan;
+constexpr uint64_t Large = 1 << 20;
+
+TEST(Planners, LaunchesThatAgreeAreNotMeasuredAgain) {
+  Planner P;
+  EXPECT_EQ(P.plan({1, Large}), Plan::Measure);
+  EXPECT_EQ(P.plan({1, Large}), Plan::Measure);
+  EXPECT_EQ(P.plan({1, Large}), Plan::Follow);
+  for (int I = 0; I != 2; ++I) {
+    EXPECT_EQ(P.known(1), nullptr);
+    P.learn(1, {{measured(Buffer, 4, Mode::Write)}, 1}, /*Whole=*/true);
+  }
+  EXPECT_EQ(P.plan({1, Large, /*Concurrent=*/true}), Plan::Repeat);
+  EXPECT_EQ(P.known(1)->at(0).From, Basis::Inferred);
+  EXPECT_EQ(P.plan({2, Large}), Plan::Measure);
+}
+
+TEST(Planners, LaunchesThatDifferedOnceAreNeverTrusted) {
+  Planner P;
+  for (const uint64_t Slot : {0, 4, 4, 4, 4}) {
+    EXPECT_EQ(P.plan({1, Large}), Plan::Measure);
+    P.learn(1, {{measured(Buffer + Slot, 4, Mode::Write)}, 1}, /*Whole=*/true);
+  }
+  EXPECT_EQ(P.known(1), nullptr);
+}
+
+TEST(Planners, BeyondTheBudgetOnlyUnorderedLaunchesAreMeasured) {
+  Planner P;
+  uint64_t Key = 0;
+  while (P.plan({++Key, 1}) == Plan::Measure)
+    ASSERT_LT(Key, 100'000U);
+  EXPECT_GT(Key, 1000U);
+  EXPECT_EQ(P.plan({++Key, 1}), Plan::Skip);
+  EXPECT_EQ(P.plan({++Key, 1, /*Concurrent=*/true}), Plan::Measure);
+}
+
+} // namespace
+} // namespace cudatidy::rt
