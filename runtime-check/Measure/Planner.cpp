@@ -5,10 +5,12 @@
 
 namespace cudatidy::rt {
 
-/// About 20 ms of the host's time.
-constexpr uint64_t Budget = uint64_t{1} << 18;
+/// For each kernel, in records. It lasts for about 2,000 tiny launches.
+constexpr uint64_t Budget = uint64_t{1} << 16;
 constexpr uint64_t CostOfLaunch = 32;
-/// A launch with this many threads is costly enough to trust after two runs.
+/// A launch with this many threads or records is too costly to measure more
+/// than twice before it is trusted.
+constexpr uint64_t ManyRecords = 512;
 constexpr uint64_t ManyThreads = uint64_t{1} << 15;
 constexpr size_t MaxSeries = 4096;
 /// Checking more ranges than this at each launch would be slow.
@@ -28,7 +30,7 @@ Planner::Plan Planner::plan(const Launch &L) {
   if (Known == All.end() && All.size() == MaxSeries)
     All.clear();
   Series &S = All[L.Key];
-  S.Needed = L.Threads >= ManyThreads ? 2 : 16;
+  S.Needed = L.Threads >= ManyThreads || LastRecords >= ManyRecords ? 2 : 16;
   ++S.Pending;
   // Its result may come only after thousands more launches, so it pays now.
   Spent += CostOfLaunch + L.Threads / 1024 + LastRecords;
@@ -42,6 +44,8 @@ void Planner::learn(uint64_t Key, const Measurement &Result, bool Whole) {
   if (Known == All.end())
     return;
   Series &S = Known->second;
+  if (Result.Records >= ManyRecords)
+    S.Needed = 2;
   S.Pending -= std::min(S.Pending, 1U);
   if (!Whole && Result.Records == 0)
     return;

@@ -28,7 +28,8 @@ void Ring::drain() {
 
 /// Sorts ranges, and joins those that overlap or meet.
 static void normalise(Ranges &All) {
-  std::ranges::sort(All);
+  if (!std::ranges::is_sorted(All))
+    std::ranges::sort(All);
   size_t Kept = 0;
   for (const auto &[Begin, End] : All) {
     if (Kept != 0 && Begin <= All[Kept - 1].second)
@@ -65,21 +66,31 @@ static void addElements(const log::Record &R, Ranges &To) {
   for (uint64_t Rest = R.Elements; Rest != 0;) {
     const uint64_t First = std::countr_zero(Rest);
     const uint64_t End = First + std::countr_one(Rest >> First);
-    To.emplace_back((R.Key >> 8) + (First << Shift),
-                    (R.Key >> 8) + (End << Shift));
+    if (!To.empty() && To.back().second == (R.Key >> 8) + (First << Shift))
+      To.back().second += (End - First) << Shift;
+    else
+      To.emplace_back((R.Key >> 8) + (First << Shift),
+                      (R.Key >> 8) + (End << Shift));
     Rest = Rest >> End << End;
   }
 }
 
 Measurement Ring::take(uint32_t Ticket) {
-  const auto Launch = Launches.extract(Ticket);
+  auto Launch = Launches.extract(Ticket);
   if (!Launch)
     return {};
   std::array<Ranges, 4> ByDirection;
   size_t Loads = 0;
-  for (const log::Record &R : Launch.mapped()) {
-    addElements(R, ByDirection[R.Key & log::Atomic]);
-    Loads += (R.Key & log::Atomic) == log::Load ? 1 : 0;
+  // A strided access leaves gaps that other records of the same elements fill.
+  std::vector<log::Record> &All = Launch.mapped();
+  std::ranges::sort(All, {}, &log::Record::Key);
+  for (auto It = All.begin(); It != All.end();) {
+    log::Record Joined = *It;
+    for (; It != All.end() && It->Key == Joined.Key; ++It) {
+      Joined.Elements |= It->Elements;
+      Loads += (It->Key & log::Atomic) == log::Load ? 1 : 0;
+    }
+    addElements(Joined, ByDirection[Joined.Key & log::Atomic]);
   }
   for (Ranges &One : ByDirection)
     normalise(One);
