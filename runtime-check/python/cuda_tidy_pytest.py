@@ -6,9 +6,11 @@ The launcher puts this folder on PYTHONPATH. `-p no:cuda_tidy` turns the plugin 
 from __future__ import annotations
 
 import ctypes
+import importlib
 from typing import Any, Generator
 
-import pytest  # type: ignore
+# Imported like this, it has the same type whether or not pytest is installed.
+pytest: Any = importlib.import_module("pytest")
 
 
 class Findings:
@@ -43,20 +45,20 @@ _process = ctypes.CDLL(None)
 _findings = Findings(_process) if hasattr(_process, "cuda_tidy_finding_count") else None
 
 
-@pytest.fixture
+@pytest.fixture  # type: ignore
 def cuda_tidy() -> Findings | None:
     """The checker's findings, or None if the checker is not loaded."""
     return _findings
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(tryfirst=True)  # type: ignore
 def pytest_runtest_setup() -> None:
     # What came before, such as in an import, is no fault of this test.
     if _findings:
         _findings.keep()
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore
 def pytest_runtest_makereport() -> Generator[None, Any, None]:
     report = (yield).get_result()
     text = "".join(_findings.keep()) if _findings else ""
