@@ -2,7 +2,7 @@
 
 #include "Engine/CallPolicy.h"
 #include "CudaModel/Traits.h"
-#include "Link/NameHints.h"
+#include "Link/UnseenCode.h"
 
 namespace cudatidy::analysis {
 
@@ -69,6 +69,24 @@ bool CallPolicy::isGivenInput(const CallSite &Site) const {
            (Argument.Is == Value::Pointer &&
             Mem.contents(Argument.Ref).load(Argument, Word).has(Value::Input));
   });
+}
+
+uint16_t CallPolicy::effectsWithoutModel(const Routine &R,
+                                         const CallSite &Site) const {
+  // A lock is either handed over, or the library's own.
+  uint16_t Effects = Site.Args.empty() ? OrdersThreads : 0;
+  for (auto [Index, Argument] : llvm::enumerate(Site.Args)) {
+    if (Devices.isInUse(Argument))
+      Effects |= ChangesDevice;
+    const Object *Target = Mem.objectOf(Argument);
+    bool IsTemporary =
+        Target && Target->Is == Object::Local && Target->Name.empty();
+    if (Index < 64 && ((R.Facts.WritableParams >> Index) & 1) != 0 &&
+        (Target ? Target->isHostMemory() && !IsTemporary
+                : Argument.Is == Value::Unknown))
+      Effects |= OrdersThreads;
+  }
+  return Effects;
 }
 
 Value CallPolicy::resultOf(llvm::StringRef Name, const CallSite &Site,
@@ -169,7 +187,11 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   if (IsLibrary || (IsCuda && api::mayAllocate(R.Name)))
     Out.gap(Site.At, CallsCuda, nullptr, Why);
   if (Foreign || Run.Config.UnseenCodeIsForeign || R.Facts.OnlyReports) {
-    assume(effectsOfModel(R.Facts.Model), Site.At, nullptr, Why);
+    bool IsUnknown = Foreign && R.Facts.Model == 0 && !IsCuda && !IsLibrary &&
+                     !R.Facts.OnlyReports;
+    assume(IsUnknown ? effectsWithoutModel(R, Site)
+                     : effectsOfModel(R.Facts.Model),
+           Site.At, nullptr, Why);
   } else {
     Statics.forgetExternal(Why);
     Out.gap(Site.At, CallsCuda, nullptr, Why);

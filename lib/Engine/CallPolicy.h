@@ -48,6 +48,8 @@ public:
 private:
   bool mayCarrySymbol(const Routine &R, const CallSite &Site) const;
   bool isGivenInput(const CallSite &Site) const;
+  /// What a prebuilt function with no model may do with what it is given.
+  uint16_t effectsWithoutModel(const Routine &R, const CallSite &Site) const;
   /// The result of a call that depends on its arguments alone.
   Value resultOf(llvm::StringRef Name, const CallSite &Site,
                  bool ReadsPointees);

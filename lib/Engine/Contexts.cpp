@@ -125,6 +125,7 @@ Value Contexts::choose(const Value &Device, const Step *At) {
 }
 
 const Context *Contexts::onDevice(const Value &Device, const Step *At) {
+  Named.insert(Device.hash());
   if (Device == callersDevice())
     return callers();
   Value Number = choose(Run.Values.defined(Device), At);

@@ -5,6 +5,7 @@
 
 #include "Engine/CudaCall.h"
 #include "Engine/SyncModel.h"
+#include "llvm/ADT/SmallSet.h"
 
 namespace cudatidy::analysis {
 
@@ -26,6 +27,10 @@ public:
                       DoubtKind Loss);
   /// What cudaGetDeviceCount gives.
   Value count();
+  /// Whether this is the number of a device that the run has named.
+  bool isInUse(const Value &Number) const {
+    return Number.Is == Value::Integer && Named.contains(Number.hash());
+  }
 
   /// Does as any call of the runtime API does first.
   void bind();
@@ -62,6 +67,7 @@ private:
   std::unordered_map<uint64_t, ObjectId> Primaries;
   llvm::DenseMap<ObjectId, int> PrimaryReferences;
   llvm::SmallVector<Choice, 2> Chosen;
+  llvm::SmallSet<uint64_t, 4> Named;
   bool UsedRuntimeApi = false;
 };
 

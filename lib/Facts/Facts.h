@@ -69,6 +69,8 @@ enum ModelTrait : uint8_t {
   MayWaitForDevice = 4,
   MaySelectDevice = 8,
   MayEnablePeer = 16,
+  /// What it returns and writes is for the program's user to choose.
+  GivesInput = 32,
 };
 
 struct Function {

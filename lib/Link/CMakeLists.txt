@@ -1,5 +1,5 @@
 add_library(CudaTidyLink STATIC
   Linker.cpp
-  NameHints.cpp
-  Program.cpp)
+  Program.cpp
+  UnseenCode.cpp)
 target_link_libraries(CudaTidyLink PUBLIC CudaTidyFacts CudaTidyCudaModel)

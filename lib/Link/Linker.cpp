@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Link/Linker.h"
-#include "Link/NameHints.h"
+#include "Link/UnseenCode.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 

@@ -54,15 +54,6 @@ uint16_t effectsOf(const api::Function &Row) {
   }
 }
 
-bool isInputFunction(llvm::StringRef Name) {
-  return llvm::is_contained({"getenv", "getopt", "getopt_long", "atoi", "atol",
-                             "strtol", "strtoul", "sscanf", "fscanf", "scanf",
-                             "fread", "fgets", "MPI_Comm_rank", "MPI_Comm_size",
-                             "std::stoi", "std::stoul", "std::getline",
-                             "std::basic_istream::operator>>"},
-                            Name);
-}
-
 /// The two ends of calls through pointers, each with its number of arguments.
 struct Pointers {
   llvm::SetVector<std::pair<Routine *, size_t>> Callers, Pointees;
@@ -286,7 +277,7 @@ void summarise(Program &P) {
           (Use.How & (Overwrites | Updates | Escapes)) != 0;
     for (Routine *Overrider : R.Overriders)
       Overrider->OverridesExported |= R.Facts.Exported;
-    R.ReadsInput = isInputFunction(R.Name);
+    R.ReadsInput = (R.Facts.Model & GivesInput) != 0;
     if (!R.hasCode())
       continue;
     Scanner(R, Indirect).run();

@@ -138,6 +138,8 @@ uint8_t traitOf(Action Does) {
     return facts::MaySelectDevice;
   case Action::MayEnablePeer:
     return facts::MayEnablePeer;
+  case Action::Input:
+    return facts::GivesInput;
   default:
     return 0;
   }

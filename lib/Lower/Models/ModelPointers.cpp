@@ -93,6 +93,22 @@ Modelled modelMake(const Use &U) {
   return Done;
 }
 
+/// A FILE's first word stands for its path and what has been read, so that the
+/// same reads of one file give the same bytes.
+Reg openFile(HostLowering &L, Reg Path) {
+  Reg Name = L.emit(Op::Text, Path);
+  Reg File = L.emit(Op::Heap);
+  L.store(File, L.emit(Op::Pure, Name));
+  return L.branch(
+      L.unknown(), [&] { return File; }, [&] { return L.integer(0); });
+}
+
+void readFile(HostLowering &L, Reg File, Reg Into, Reg Bytes) {
+  Reg Read = L.emit(Op::Pure, {L.load(File), Bytes});
+  L.emit(Op::Fill, {Into, Read, Bytes});
+  L.store(File, Read);
+}
+
 /// Reads or writes raw memory. What it gives back is of no interest.
 bool modelTransfer(const Use &U) {
   HostLowering &L = U.L;
@@ -112,7 +128,7 @@ bool modelTransfer(const Use &U) {
   else if (U.is("fill") && IsPointer(0))
     L.emit(Op::Fill, {U.value(0), U.value(2), Length()});
   else if (U.is("fread"))
-    L.emit(Op::Fill, {U.value(0), L.unknown(), Product()});
+    readFile(L, U.value(3), U.value(0), Product());
   else if (U.is("fwrite", "accumulate") && IsPointer(0))
     L.load(U.value(0), 1);
   else
@@ -189,6 +205,8 @@ Modelled modelThreadPointer(const Use &U) {
 
 Modelled modelMemoryFunction(const Use &U) {
   HostLowering &L = U.L;
+  if (U.is("fopen"))
+    return openFile(U.L, U.value(0));
   if ((U.Args.size() == 1 && U.is("move", "forward", "addressof", "__addressof",
                                   "as_const", "launder", "move_if_noexcept")) ||
       (U.is("expect", "assume_aligned") && !U.Args.empty()))

@@ -1,6 +1,6 @@
-//===- NameHints.cpp - What is known of an unseen function ----------------===//
+//===- UnseenCode.cpp - What is known of an unseen function ---------------===//
 
-#include "Link/NameHints.h"
+#include "Link/UnseenCode.h"
 #include "Link/Program.h"
 
 using namespace llvm;

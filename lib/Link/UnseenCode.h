@@ -1,7 +1,7 @@
-//===- NameHints.h - What is known of an unseen function --------*- C++ -*-===//
+//===- UnseenCode.h - What is known of an unseen function -------*- C++ -*-===//
 
-#ifndef CUDATIDY_LINK_NAMEHINTS_H
-#define CUDATIDY_LINK_NAMEHINTS_H
+#ifndef CUDATIDY_LINK_UNSEENCODE_H
+#define CUDATIDY_LINK_UNSEENCODE_H
 
 #include "llvm/ADT/StringRef.h"
 
@@ -15,4 +15,4 @@ bool looksUpCode(llvm::StringRef Name);
 
 } // namespace cudatidy::analysis
 
-#endif // CUDATIDY_LINK_NAMEHINTS_H
+#endif // CUDATIDY_LINK_UNSEENCODE_H
