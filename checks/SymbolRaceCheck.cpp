@@ -130,7 +130,13 @@ private:
         T.of(A).Thread != T.of(B).Thread && First.Created == 0 &&
         Second.Created == 0 && (CanBe(First, Second) || CanBe(Second, First)))
       return true;
-    return Q.sameInstance(A, B);
+    Truth Same = Q.sameInstance(A, B);
+    // Nothing keeps the user from naming one device twice in a list.
+    if (Same.isNo() && Q.Model == ContextModel::PerDevice && First.IsInput &&
+        Second.IsInput && First.Created == Second.Created &&
+        First.Listed.Array != 0 && Second.Listed.Array != 0)
+      return Truth::maybe({DoubtKind::DeviceNumber, placeOf(Second.ChosenAt)});
+    return Same;
   }
 
   bool writesSameBytes(const Access &A, const Access &B) const {

@@ -23,16 +23,19 @@ VerdictSet verdictsOfVisits(const Trace &T) {
   return Verdicts;
 }
 
-/// A run for one configuration settles what merging all of them blurred. It has
-/// taken one side of some branches, so a doubt about a branch stays.
-void refine(VerdictSet &All, const VerdictSet &Directed) {
+/// A run for one configuration adds its faults and doubts, and settles what the
+/// merging of a loop's iterations blurred. What it has merely assumed stays in
+/// doubt: the side of a branch, and the devices that the user chooses.
+void refine(VerdictSet &All, const VerdictSet &Directed, const Trace &T) {
+  bool ChoseDevices = any_of(
+      T.Events, [](const Event &E) { return E.Under && E.Under->IsInput; });
   for (const auto &[Use, Entry] : Directed.Entries) {
+    if (Entry.Verdict == UseVerdict::Safe && !All.Entries.contains(Use))
+      continue;
     VerdictSet::Entry &Known = All.Entries[Use];
-    bool AtBranch =
-        is_contained({DoubtKind::DeviceAtBranch, DoubtKind::ValueAtBranch,
-                      DoubtKind::Conditional, DoubtKind::UnknownLock},
-                     Known.Why.Kind);
-    if (Known.Verdict == UseVerdict::Undecided && !AtBranch)
+    if (Known.Verdict == UseVerdict::Undecided && !ChoseDevices &&
+        is_contained({DoubtKind::LaterIterations, DoubtKind::UnknownIndex},
+                     Known.Why.Kind))
       Known = Entry;
     else
       Known.merge(Entry);
@@ -107,7 +110,8 @@ Outcome Runner::runFrom(const Routine &Root, RunConfig Config) const {
   }
   if (((Root.Effects | Root.PointerEffects) & Interleaves) != 0) {
     Engine E(P, Config.directed(), Watch);
-    refine(Verdicts, check(E.run(Root), "for one configuration", Out));
+    const Trace &T = E.run(Root);
+    refine(Verdicts, check(T, "for one configuration", Out), T);
   }
   Out.Checked.Verdicts = std::move(Verdicts);
   return Out;

@@ -26,7 +26,7 @@ static std::string cacheKey(ArrayRef<EncodedUnit> Units,
   const auto &[Model, EntryPoints, Library, WholeBuild, ReportsLikely, Effort,
                DumpTraces] = Options;
   std::string Key = "findings" + encode(Model, EntryPoints, Library, WholeBuild,
-                                        Effort, DumpTraces);
+                                        ReportsLikely, Effort, DumpTraces);
   for (const EncodedUnit &U : Units)
     Key += encode(hashContents(U.Target), hashContents(U.Facts));
   return Key;

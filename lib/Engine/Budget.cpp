@@ -49,8 +49,10 @@ bool Budget::follow(std::optional<uint64_t> Allowance, uint64_t Reserve,
   // A callee overruns its share while it finishes, and the last tenth covers
   // that.
   uint64_t End = std::min(Stack.ShareEnd, MaxSteps - (MaxSteps / 10));
-  uint64_t Held = std::min(Reserve == 0 ? 0 : (4 * Reserve) + 2000,
-                           End > Steps ? (End - Steps) / 2 : 0);
+  uint64_t Left = End > Steps ? End - Steps : 0;
+  // A weight is only an estimate, so any caller keeps a part of what is left.
+  uint64_t Held =
+      Reserve == 0 ? 0 : std::clamp(4 * Reserve, Left / 32, Left / 2);
   Stack.ShareEnd = End - Held;
   Call();
   bool Finished = !isExhausted() && Steps <= Stack.ShareEnd;

@@ -1,6 +1,7 @@
 //===- Contexts.cpp - The current device and context ----------------------===//
 
 #include "Engine/Contexts.h"
+#include "CudaModel/Traits.h"
 #include "Trace/Compare.h"
 
 using cudatidy::api::Action;
@@ -106,10 +107,11 @@ Value Contexts::choose(const Value &Device, const Step *At) {
     // or the next thread or iteration to get here, has a device of its own.
     const Choice &First = Chosen.front();
     Element Own = Mem.elementOf(Device);
-    bool IsNext =
-        (Own.Array != 0 && Own.Array == Mem.elementOf(First.Number).Array) ||
-        (isSameCallChain(First.At, At) &&
-         Device.From.Lost == First.Number.From.Lost);
+    Element Head = Mem.elementOf(First.Number);
+    bool IsNext = (Own.Array != 0 && Own.Array == Head.Array &&
+                   Own.Offset != Head.Offset) ||
+                  (isSameCallChain(First.At, At) &&
+                   Device.From.Lost == First.Number.From.Lost);
     // What a skipped function has stored may be a copy of the first.
     if (!IsNext ||
         Run.Values.reasonFor(Device, DoubtKind::None).isSkippedCall() ||
@@ -122,6 +124,18 @@ Value Contexts::choose(const Value &Device, const Step *At) {
   if (Earlier == Chosen.end())
     Chosen.push_back(New);
   return Value::integer(New.Ordinal);
+}
+
+/// Whether a number that was lost in this way may be a copy of one that the run
+/// knows. A caller's is its own, and so is what rand or the like returns.
+static bool mayBeAnotherNumber(const Doubt &Why) {
+  if (Why.Kind == DoubtKind::LibraryCall && Why.About) {
+    const facts::Function &Source = Why.About->Facts;
+    return !Source.System || Source.Where == 0 ||
+           Source.Model != facts::HasModel ||
+           api::isCudaFunction(Why.About->Name);
+  }
+  return Why && Why.Kind != DoubtKind::CallersState;
 }
 
 const Context *Contexts::onDevice(const Value &Device, const Step *At) {
@@ -140,16 +154,28 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
       Number.has(Value::Generic) &&
       (!Number.has(Value::Input) || (Run.Now.On && Run.Now.On->Generic));
   if (Varies ||
-      (Number.Is == Value::Unknown && !New.IsInput && Number.From.Lost != 0 &&
-       Run.Values.reasonFor(Number, DoubtKind::None).Kind !=
-           DoubtKind::CallersState)) {
+      (Number.Is == Value::Unknown && !New.IsInput &&
+       mayBeAnotherNumber(Run.Values.reasonFor(Number, DoubtKind::None)))) {
     New.From = Context::Lost;
     New.Unknown = Run.Values.reasonFor(Number, DoubtKind::LaterIterations);
   }
   // A program that names a third device does not run with two.
-  if (Run.Config.CommitsToChoices && Number.constant() >= DevicesAssumed)
+  if (Run.Config.CommitsToChoices &&
+      (Number.constant() >= DevicesAssumed || isBeyondList(New.Listed)))
     return lost(Run.Values.here(DoubtKind::LaterIterations), Number.hash());
   return Run.make(New);
+}
+
+bool Contexts::isBeyondList(const Element &Listed) {
+  if (Listed.Array == 0)
+    return false;
+  llvm::SmallVector<int64_t, 2> &Offsets = ListedDevices[Listed.Array];
+  if (llvm::is_contained(Offsets, Listed.Offset))
+    return false;
+  if (Offsets.size() == DevicesAssumed)
+    return true;
+  Offsets.push_back(Listed.Offset);
+  return false;
 }
 
 const Context *Contexts::behind(const Value &Handle, const Step *At) {

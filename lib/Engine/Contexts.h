@@ -51,6 +51,8 @@ private:
   Value handleOf(const Context &C);
   /// In a run for one configuration, settles a number that the user chooses.
   Value choose(const Value &Device, const Step *At);
+  /// Whether the list has already given as many other devices as there are.
+  bool isBeyondList(const Element &Listed);
   void select(const Context *New, const Context *Below);
   void pop();
   void reset(const CudaCall &Call, const Context *Victim);
@@ -67,6 +69,8 @@ private:
   std::unordered_map<uint64_t, ObjectId> Primaries;
   llvm::DenseMap<ObjectId, int> PrimaryReferences;
   llvm::SmallVector<Choice, 2> Chosen;
+  llvm::DenseMap<ObjectId, llvm::SmallVector<int64_t, 2>> ListedDevices;
+  /// The hashes of the device numbers that the run has named.
   llvm::SmallSet<uint64_t, 4> Named;
   bool UsedRuntimeApi = false;
 };

@@ -62,11 +62,11 @@ void SyncModel::actOn(const Value &V, bool Guards) {
   const Witness &Shown = Witnesses[V.From.Witness];
   if (V.From.Witness == 0 || Shown.Reader != Run.Running || !Run.isTraced())
     return;
-  if (Shown.Query != 0)
+  if (Guards && Shown.Query != 0)
     Run.Log.Events[Shown.Query].Assumed = {};
   else if (Guards)
     follow(Shown.Writes);
-  else if (!Run.Config.TrustsUnseenCode)
+  else if (Shown.Query == 0 && !Run.Config.TrustsUnseenCode)
     follow(Shown.Writes, Run.Values.here(DoubtKind::SharedVariable));
 }
 

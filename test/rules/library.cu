@@ -78,6 +78,8 @@ void use() { LAUNCH; }
 
 namespace deviceForEachCaller {
 SYMBOL_AND_READER
+// Two callers are free to name one device.
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-race]
 void entry(int mine, int device) { cudaSetDevice(device); UPLOAD(mine); LAUNCH; }
 }
 

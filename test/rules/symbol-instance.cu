@@ -195,7 +195,8 @@ void run() {
 
 namespace uploadedByCodeOutOfSight {
 SYMBOL_AND_READER
-void initialiseCurrentDevice() { UPLOAD; } // USES: no-caller
+void initialiseCurrentDevice() { UPLOAD; } // USES: callback
+void (*hook)() = initialiseCurrentDevice;
 void run() {
   cudaSetDevice(0);
   UPLOAD; // USES: unseen-write
@@ -235,7 +236,7 @@ void descend(int depth) {
 void run() {
   descend(0);
   cudaSetDevice(7);
-  LAUNCH; // USES: depth-limit
+  LAUNCH; // USES: later-iterations
 }
 }
 
