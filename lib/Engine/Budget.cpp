@@ -16,8 +16,11 @@ Doubt Budget::exhaustion() const {
 }
 
 Doubt Budget::shortage(Place Where, const Routine &In) const {
+  bool MostlyEvents =
+      2 * Log.Events.size() * (MaxSteps / Limits.Events) > Steps;
   if (Steps > Stack.ShareEnd)
-    return {DoubtKind::StepLimit, Where, Log.Root};
+    return {MostlyEvents ? DoubtKind::EventLimit : DoubtKind::StepLimit, Where,
+            Log.Root};
   return exhaustion().orElse({DoubtKind::CallLimit, Where, &In});
 }
 
