@@ -236,7 +236,7 @@ void descend(int depth) {
 void run() {
   descend(0);
   cudaSetDevice(7);
-  LAUNCH; // USES: later-iterations
+  LAUNCH; // USES: depth-limit
 }
 }
 
