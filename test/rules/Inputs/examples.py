@@ -38,7 +38,7 @@ def main():
     programs = {path.stem: path for path in Path(folder).iterdir() if path.suffix in ("", ".cu")}
     failures = [] if programs else [f"{folder} holds no program"]
     for path in catalogue:
-        doubts = re.findall(r'^DOUBT\(\w+,\s*"([^"]+)"', Path(path).read_text(), re.M)
+        doubts = re.findall(r'^DOUBT\(\s*\w+,\s*"([^"]+)"', Path(path).read_text(), re.M)
         failures += [f"{doubt} has no example" for doubt in doubts if doubt not in programs]
     for name, program in sorted(programs.items()):
         failures += check(tool, program, name if catalogue else None)

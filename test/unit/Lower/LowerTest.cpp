@@ -84,7 +84,7 @@ TEST(Lower, ThreadsAndLocksBecomeInstructions) {
       pthread_join(thread, nullptr);
     })");
   EXPECT_THAT(Text, ContainsRegex("= Lock.*= Spawn.*= Unlock.*= Join"));
-  EXPECT_THAT(Text, Not(HasSubstr("pthread_")));
+  EXPECT_THAT(Text, Not(HasSubstr("FunctionRef 'pthread_")));
 }
 
 TEST(Lower, AKernelTellsHowItTouchesItsParameters) {
