@@ -130,3 +130,15 @@ void boostThreadPointer() {
   // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
   produce<<<1, 1>>>(own->data, 1);
 }
+
+// The toolkit's helpers neither lock nor select a device.
+namespace toolkitHelpers {
+void run() {
+  cudaSetDevice(0);
+  int *data = allocate(), host;
+  cudaSetDevice(1);
+  make_cudaPitchedPtr(&host, 0, 0, 0);
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
+  produce<<<1, 1>>>(data, 0);
+}
+}
