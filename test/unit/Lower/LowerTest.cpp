@@ -84,7 +84,8 @@ TEST(Lower, ThreadsAndLocksBecomeInstructions) {
       pthread_join(thread, nullptr);
     })");
   EXPECT_THAT(Text, ContainsRegex("= Lock.*= Spawn.*= Unlock.*= Join"));
-  EXPECT_THAT(Text, Not(HasSubstr("FunctionRef 'pthread_")));
+  // The join is called too, as it may store the thread's result.
+  EXPECT_THAT(Text, Not(ContainsRegex("FunctionRef 'pthread_(create|mutex)")));
 }
 
 TEST(Lower, AKernelTellsHowItTouchesItsParameters) {
