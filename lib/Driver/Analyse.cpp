@@ -5,6 +5,7 @@
 #include "Analysis/Shift.h"
 #include "Facts/Fields.h"
 #include "Facts/Serialize.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -82,7 +83,7 @@ shiftEarlierResult(ArrayRef<EncodedUnit> Units, const AnalysisOptions &Options,
     // Names and paths are encoded as they are spelled.
     for (const std::string &Name : std::exchange(Moves.Names, {}))
       if (any_of(Units, [&](const EncodedUnit &Other) {
-            return &Other != &U && StringRef(Other.Facts).contains(Name);
+            return &Other != &U && Other.Facts.contains(Name);
           }))
         return std::nullopt;
   }
@@ -129,6 +130,8 @@ static AnalysisResult decodeAndAnalyse(ArrayRef<EncodedUnit> Encoded,
   if (Store)
     Store->store(Key, Memo.encode());
   append_range(Result.Limits, Unread);
+  // The worker is about to end, which frees them faster.
+  BuryPointer(std::make_unique<decltype(Units)>(std::move(Units)));
   return Result;
 }
 

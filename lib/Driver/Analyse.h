@@ -12,9 +12,11 @@ namespace cudatidy::driver {
 struct EncodedUnit {
   std::string Path;
   std::string Target;
-  std::string Facts;
+  llvm::StringRef Facts;
   /// The facts before the latest edit, or empty.
-  std::string Outdated;
+  llvm::StringRef Outdated;
+  /// Holds the bytes of both.
+  std::shared_ptr<const std::vector<Outcome>> Owner;
 };
 
 /// Runs analyse() in a worker, unless the cache has its result for these very

@@ -110,7 +110,9 @@ std::vector<EncodedUnit> parseFiles(MutableArrayRef<SourceFile> Files,
       }
       Own.push_back(It->second);
     }
-  std::vector<Outcome> Outcomes = collect(Distinct, Models, Options);
+  auto Owner = std::make_shared<const std::vector<Outcome>>(
+      collect(Distinct, Models, Options));
+  ArrayRef Outcomes = *Owner;
 
   // Each with whether a file that includes it has no errors.
   StringMap<bool> Included;
@@ -144,6 +146,8 @@ std::vector<EncodedUnit> parseFiles(MutableArrayRef<SourceFile> Files,
       Units.resize(Before);
     }
   }
+  for (EncodedUnit &U : Units)
+    U.Owner = Owner;
   return Units;
 }
 

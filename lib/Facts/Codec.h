@@ -30,7 +30,10 @@ template <class T>
 concept Tuple = requires { std::tuple_size<T>::value; };
 
 template <class T> void write(llvm::raw_ostream &Out, const T &Item) {
-  if constexpr (Number<T>) {
+  if constexpr (Is<T, uint32_t>) {
+    // So a small difference is short, whatever its sign.
+    write(Out, static_cast<int32_t>(Item));
+  } else if constexpr (Number<T>) {
     llvm::encodeSLEB128(static_cast<int64_t>(Item), Out);
   } else if constexpr (Text<T>) {
     write(Out, Item.size());
@@ -46,28 +49,24 @@ template <class T> void write(llvm::raw_ostream &Out, const T &Item) {
   }
 }
 
-/// Past a fault, it reads nothing more.
+/// Past a fault, it reads only zeros.
 struct Reader {
   llvm::StringRef Rest;
   const char *Error = nullptr;
 
+  template <Number T> LLVM_ATTRIBUTE_ALWAYS_INLINE void read(T &Item) {
+    // Most numbers take one byte, whose seventh bit is the sign.
+    if (LLVM_LIKELY(!Rest.empty() && *Rest.bytes_begin() < 0x80)) {
+      int Value = (*Rest.bytes_begin() ^ 0x40) - 0x40;
+      Rest = {Rest.data() + 1, Rest.size() - 1};
+      Item = static_cast<T>(Value);
+    } else {
+      Item = static_cast<T>(readLong());
+    }
+  }
+
   template <class T> void read(T &Item) {
-    if (Error)
-      return;
-    if constexpr (Number<T>) {
-      // Most numbers are small.
-      if (!Rest.empty() && *Rest.bytes_begin() < 0x40) {
-        Item = static_cast<T>(*Rest.bytes_begin());
-        Rest = {Rest.data() + 1, Rest.size() - 1};
-        return;
-      }
-      unsigned Length = 0;
-      // LLVM shifts out of range on a number that is padded beyond ten bytes.
-      Item = static_cast<T>(llvm::decodeSLEB128(Rest.bytes_begin(), &Length,
-                                                Rest.take_front(10).bytes_end(),
-                                                &Error));
-      Rest = Rest.substr(Length);
-    } else if constexpr (Text<T>) {
+    if constexpr (Text<T>) {
       size_t Size = readCount();
       Item = Rest.take_front(Size);
       Rest = Rest.substr(Size);
@@ -90,12 +89,24 @@ private:
   /// A damaged count must not exhaust the memory.
   static constexpr size_t MostReserved = 1 << 14;
 
+  LLVM_ATTRIBUTE_NOINLINE int64_t readLong() {
+    if (Error)
+      return 0;
+    unsigned Length = 0;
+    // LLVM shifts out of range on a number that is padded beyond ten bytes.
+    int64_t Value = llvm::decodeSLEB128(
+        Rest.bytes_begin(), &Length, Rest.take_front(10).bytes_end(), &Error);
+    Rest = Error ? "" : Rest.substr(Length);
+    return Value;
+  }
+
   size_t readCount() {
     size_t Count = 0;
     read(Count);
     if (Count <= Rest.size())
       return Count;
     Error = "a count runs past the end";
+    Rest = "";
     return 0;
   }
 
@@ -106,6 +117,8 @@ private:
     };
     if constexpr (requires { typename T::mapped_type; })
       Insert(std::pair<typename T::key_type, typename T::mapped_type>());
+    else if constexpr (requires { read(Items.emplace_back()); })
+      read(Items.emplace_back());
     else
       Insert(typename T::value_type());
   }

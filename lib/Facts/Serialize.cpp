@@ -51,11 +51,42 @@ static auto fields(Is<Unit> auto &U) {
                   U.Calls);
 }
 
-std::string serialize(const Unit &U) { return encode(U); }
+/// Calls Relate with each number that is stored as a difference, which mostly
+/// takes one byte, and with its base. Relate gives the number's true value.
+static void forEachRelative(Unit &U, auto Relate) {
+  Site Last;
+  for (Site &S : U.Sites) {
+    Last.File = Relate(S.File, Last.File);
+    Last.Line = Relate(S.Line, Last.Line);
+    Last.Column = Relate(S.Column, Last.Column);
+    Last.Function = Relate(S.Function, Last.Function);
+  }
+  for (Function &F : U.Functions) {
+    uint32_t Index = 0, Operand = 0, Where = 0;
+    for (Instr &I : F.Code) {
+      Relate(I.End, Index++);
+      Operand = Relate(I.FirstOperand, Operand);
+      Where = Relate(I.Site, Where);
+    }
+    Operand = 0;
+    for (Reg &R : F.Operands)
+      Operand = Relate(R, Operand);
+  }
+}
+
+std::string serialize(Unit U) {
+  forEachRelative(U, [](uint32_t &Number, uint32_t Base) {
+    return std::exchange(Number, Number - Base);
+  });
+  return encode(U);
+}
 
 llvm::Expected<Unit> deserialize(llvm::StringRef Bytes) {
   Unit U;
-  if (!decode(Bytes, U) || !isWellFormed(U))
+  bool IsRead = decode(Bytes, U);
+  forEachRelative(
+      U, [](uint32_t &Number, uint32_t Base) { return Number += Base; });
+  if (!IsRead || !isWellFormed(U))
     return llvm::createStringError(
         "cannot read facts: they are not well formed");
   return U;

@@ -10,7 +10,7 @@
 namespace cudatidy::facts {
 
 /// Encodes a unit for the build of cuda-tidy that wrote it.
-std::string serialize(const Unit &U);
+std::string serialize(Unit U);
 
 /// Decodes a unit, and fails unless it is safe to analyse.
 llvm::Expected<Unit> deserialize(llvm::StringRef Bytes);
