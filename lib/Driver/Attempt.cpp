@@ -2,6 +2,8 @@
 
 #include "Driver/Attempt.h"
 #include "Driver/LateBodies.h"
+#include "Driver/Precompiled.h"
+#include "Driver/PreludeWatcher.h"
 #include "Facts/Serialize.h"
 #include "Lower/Lower.h"
 #include "Nvcc/Chevrons.h"
@@ -22,7 +24,6 @@ namespace cudatidy::driver {
 namespace {
 
 constexpr unsigned MaxErrorsKept = 10;
-constexpr llvm::StringLiteral PreludePath = "/cuda-tidy/prelude.pch";
 
 class ErrorCollector : public DiagnosticConsumer {
 public:
@@ -69,76 +70,6 @@ bool isNeedless(const Decl *Function, const SourceManager &SM,
          (Cuda.Root != "/usr" && Path.starts_with(Cuda.includeDir()));
 }
 
-/// Confirms that a file includes each of its prelude's libraries, and defines
-/// nothing beforehand that would have changed one.
-class LibraryWatcher : public PPCallbacks {
-public:
-  LibraryWatcher(const SourceManager &SM, Attempt &A)
-      : SM(SM), A(A), Awaited(A.Precompiled->Libraries) {}
-
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef Name,
-                          bool, CharSourceRange, OptionalFileEntryRef File,
-                          StringRef, StringRef, const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
-    llvm::erase(Awaited, Name);
-    if (awaitsOwn() && File &&
-        SM.getFileManager().getOptionalFileRef(Awaited.front()) == File) {
-      Awaited.clear();
-      OwnIncludedAt = Hash;
-    }
-  }
-
-  void MacroDefined(const Token &Name, const MacroDirective *Made) override {
-    // The prelude was given the macros that the file begins with.
-    const MacroDirective *Before = Made->getPrevious();
-    if (!awaitsOwn() || !Before || !Before->getMacroInfo() ||
-        !Made->getMacroInfo()->isIdenticalTo(*Before->getMacroInfo(),
-                                             A.Compiler->getPreprocessor(),
-                                             /*Syntactically=*/true))
-      noteMacro(Name);
-  }
-  void MacroUndefined(const Token &Name, const MacroDefinition &,
-                      const MacroDirective *) override {
-    noteMacro(Name);
-  }
-  /// The parser has read one token beyond it, and so perhaps past the include.
-  void noteDeclaration(const Decl *D) {
-    SourceLocation Begin = D->getBeginLoc();
-    if (!A.Precompiled->IsOwn || D->isFromASTFile() || Begin.isInvalid() ||
-        SM.isInSystemHeader(Begin) || std::exchange(HasCode, true))
-      return;
-    if (awaitsOwn() || SM.isBeforeInTranslationUnit(Begin, OwnIncludedAt))
-      A.refusePrelude("the file has code before '" +
-                      A.Precompiled->Libraries.front() + "'");
-  }
-
-  void confirm() {
-    if (!Awaited.empty())
-      A.refusePrelude("the file does not include '" + Awaited.front() + "'");
-  }
-
-private:
-  bool awaitsOwn() const { return A.Precompiled->IsOwn && !Awaited.empty(); }
-
-  void noteMacro(const Token &Name) {
-    StringRef Spelling = Name.getIdentifierInfo()->getName();
-    SourceLocation Loc = Name.getLocation();
-    if (Awaited.empty() ||
-        (SM.isInSystemHeader(Loc) &&
-         (!awaitsOwn() || A.Precompiled->hasRead(SM.getFilename(Loc)))))
-      return;
-    if (SM.getFileEntryRefForID(SM.getFileID(Loc)) &&
-        A.Precompiled->mentions(Spelling))
-      A.refusePrelude("it uses the name '" + Spelling + "'");
-  }
-
-  const SourceManager &SM;
-  Attempt &A;
-  std::vector<std::string> Awaited;
-  SourceLocation OwnIncludedAt;
-  bool HasCode = false;
-};
-
 class FileWatcher : public PPCallbacks {
 public:
   FileWatcher(CompilerInstance &CI, Attempt &A)
@@ -157,6 +88,11 @@ public:
     if (!File) {
       A.Result.Missing.emplace(Name);
       A.addError(&SM, NameRange.getBegin(), notFound(Name));
+    } else if (A.Builds) {
+      StringRef Includer = SM.getFilename(Hash);
+      if (Includer.empty() ? llvm::is_contained(A.Builds->Libraries, Name)
+                           : !SM.isInSystemHeader(Hash))
+        A.Result.Includes[Includer.str()].emplace_back(File->getName());
     }
   }
 
@@ -171,8 +107,7 @@ public:
     // Clang then parses a header's template only to instantiate it. That is
     // not for a prelude: Clang would load all its delayed bodies at once.
     CI.getLangOpts().DelayedTemplateParsing =
-        AlwaysDelay ||
-        (A.PreludeFile.empty() && A.Shortcuts && !SM.isInMainFile(Loc));
+        AlwaysDelay || (!A.Builds && A.Shortcuts && !SM.isInMainFile(Loc));
 
     OptionalFileEntryRef File = SM.getFileEntryRefForID(SM.getFileID(Loc));
     if (Reason != EnterFile || SrcMgr::isSystem(Kind) || !File)
@@ -200,7 +135,7 @@ public:
     CI.getPreprocessor().SetSuppressIncludeNotFoundError(true);
     CI.getPreprocessor().addPPCallbacks(std::make_unique<FileWatcher>(CI, A));
     if (A.hasLibraries()) {
-      auto Watcher = std::make_unique<LibraryWatcher>(SM, A);
+      auto Watcher = std::make_unique<PreludeWatcher>(CI.getPreprocessor(), A);
       Libraries = Watcher.get();
       CI.getPreprocessor().addPPCallbacks(std::move(Watcher));
     }
@@ -214,8 +149,8 @@ public:
   }
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    return Late && (isNeedless(D, SM, A.Command.Cuda) ||
-                    (A.PreludeFile.empty() && Late->keep(D)));
+    return Late &&
+           (isNeedless(D, SM, A.Command.Cuda) || (!A.Builds && Late->keep(D)));
   }
 
   bool HandleTopLevelDecl(DeclGroupRef Group) override {
@@ -230,8 +165,7 @@ public:
     if (Libraries)
       Libraries->confirm();
     // A prelude of libraries alone leaves their templates to its files.
-    if (!Late || (!A.PreludeFile.empty() && !A.IsOwnPrelude) ||
-        A.isHopeless()) {
+    if (!Late || (A.Builds && !A.Builds->IsOwn) || A.isHopeless()) {
       Finish(nullptr);
       return;
     }
@@ -244,7 +178,7 @@ private:
   Attempt &A;
   std::function<void(BodySupplier)> Finish;
   std::optional<LateBodies> Late;
-  LibraryWatcher *Libraries = nullptr;
+  PreludeWatcher *Libraries = nullptr;
 };
 
 class LowerAction : public ASTFrontendAction {
@@ -258,10 +192,11 @@ public:
         return;
       facts::Unit Unit =
           lower(CI.getASTContext(), CI.getPreprocessor(), A.Models, Supply,
-                A.Precompiled && A.Precompiled->IsOwn);
+                A.Precompiled ? loadOwnDecls(CI, A.Precompiled->Built)
+                              : std::vector<const Decl *>());
       // Clang counts harmless errors, and no missing header.
       Unit.HasErrors = A.Result.ErrorCount > 0;
-      A.Result.Product = facts::serialize(Unit);
+      A.Result.Product = facts::serialize(std::move(Unit));
       CI.getFrontendOpts().DisableFree = true;
     });
   }
@@ -275,18 +210,11 @@ public:
   explicit PreludeAction(Attempt &A) : A(A) {}
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
-                                                 StringRef File) override {
+                                                 StringRef) override {
     std::vector<std::unique_ptr<ASTConsumer>> Both;
-    Both.push_back(std::make_unique<Consumer>(CI, A, [&](BodySupplier) {
-      for (const auto &Entry : CI.getPreprocessor().getIdentifierTable())
-        A.Result.Identifiers.emplace_back(Entry.getKey());
-      // Every file would instantiate the virtual methods of these classes.
-      CI.getSema().VTableUses.clear();
-      CI.getFrontendOpts().DisableFree = true;
-    }));
-    Both.push_back(GeneratePCHAction::CreateASTConsumer(CI, File));
-    if (!Both.back())
-      return nullptr;
+    Both.push_back(std::make_unique<Consumer>(
+        CI, A, [&](BodySupplier) { CI.getFrontendOpts().DisableFree = true; }));
+    Both.push_back(writePrelude(CI, A.Result));
     return std::make_unique<MultiplexConsumer>(std::move(Both));
   }
 
@@ -313,10 +241,7 @@ public:
     if (A.Precompiled) {
       if (A.Precompiled->IsOwn)
         A.Result.Files = A.Precompiled->Built.Files;
-      auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-      Memory->addFileNoOwn(PreludePath, 0,
-                           {A.Precompiled->Built.Product, PreludePath});
-      FS->pushOverlay(Memory);
+      FS->pushOverlay(A.Precompiled->Mounted);
     }
 
     std::vector<std::string> Words =
@@ -341,14 +266,12 @@ public:
                      FileManager *Files,
                      std::shared_ptr<PCHContainerOperations> Containers,
                      DiagnosticConsumer *Errors) override {
-    FrontendOptions &Frontend = Invocation->getFrontendOpts();
-    Frontend.SkipFunctionBodies = A.Shortcuts;
-    Frontend.OutputFile = A.PreludeFile;
+    Invocation->getFrontendOpts().SkipFunctionBodies = A.Shortcuts;
     Invocation->getLangOpts().PCHInstantiateTemplates = true;
-    // The cache compares contents, and a header may be touched but unchanged.
-    Frontend.IncludeTimestamps = false;
+    // Those of a prelude are all harmless.
+    Invocation->getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
     if (A.Precompiled)
-      Invocation->getPreprocessorOpts().ImplicitPCHInclude = PreludePath;
+      Invocation->getPreprocessorOpts().ImplicitPCHInclude = Prelude::Path;
     bool Succeeded = FrontendActionFactory::runInvocation(
         std::move(Invocation), Files, std::move(Containers), Errors);
     A.Compiler = nullptr;
@@ -356,7 +279,7 @@ public:
   }
 
   std::unique_ptr<FrontendAction> create() override {
-    if (A.PreludeFile.empty())
+    if (!A.Builds)
       return std::make_unique<LowerAction>(A);
     return std::make_unique<PreludeAction>(A);
   }

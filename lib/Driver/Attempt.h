@@ -16,13 +16,11 @@ namespace cudatidy::driver {
 struct Attempt : ParseOptions {
   const nvcc::ClangCommand &Command;
   Cures Applied;
-  /// Where a prelude is written. Empty if a file is parsed for its facts.
-  llvm::StringRef PreludeFile;
+  /// The prelude that is written. Null if a file is parsed for its facts.
+  const Prelude *Builds = nullptr;
 
   /// The result is of use only if it has no errors.
   bool IsTrial = false;
-  /// The prelude that is written holds code of the project.
-  bool IsOwnPrelude = false;
 
   /// Null unless a parse is under way.
   clang::CompilerInstance *Compiler = nullptr;
@@ -45,6 +43,7 @@ struct Attempt : ParseOptions {
 
   bool isHopeless() const {
     return Result.RefusesLibraries ||
+           (Called.changeStandard() && !Applied.changeStandard()) ||
            (IsTrial && Result.ErrorCount > 0 && !untriedCures());
   }
 

@@ -17,6 +17,7 @@ add_library(CudaTidyDriver STATIC
   Fixes.cpp
   Folders.cpp
   Headers.cpp
+  Inclusions.cpp
   Inputs.cpp
   Insertions.cpp
   LateBodies.cpp
@@ -26,7 +27,9 @@ add_library(CudaTidyDriver STATIC
   Outcome.cpp
   Outline.cpp
   Parse.cpp
+  Precompiled.cpp
   Prelude.cpp
+  PreludeWatcher.cpp
   Program.cpp
   Project.cpp
   Relocate.cpp

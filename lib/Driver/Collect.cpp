@@ -19,8 +19,8 @@ namespace {
 /// The standard headers are worth precompiling for this many files.
 constexpr unsigned StandardPaysFrom = 5;
 
-/// What a parse may use. A file that fails with one gets the next.
-enum class Help : uint8_t { LibraryPrelude, OtherShortcuts, None };
+/// What a parse may use. A file that fails with one gets a later one.
+enum class Help : uint8_t { OwnPrelude, LibraryPrelude, OtherShortcuts, None };
 
 class Collector {
 public:
@@ -30,15 +30,16 @@ public:
         Results(Commands.size()), PreludeOf(Commands.size()) {}
 
   std::vector<Outcome> run() {
-    std::vector<size_t> Waiting;
+    Help First = Options.Shortcuts ? Help::OwnPrelude : Help::None;
     for (size_t I : seq(Commands.size()))
       if (!reuse(I))
-        Waiting.push_back(I);
-    Total = Waiting.size();
-    if (Options.Shortcuts)
-      Waiting =
-          parse(parse(Waiting, Help::LibraryPrelude), Help::OtherShortcuts);
-    parse(Waiting, Help::None);
+        Rounds[First].push_back(I);
+    Total = Rounds[First].size();
+    // Each round may add later ones.
+    for (auto &[Most, Waiting] : Rounds) {
+      sort(Waiting);
+      parse(Waiting, Most);
+    }
     if (Options.Store && Total != 0)
       Options.Store->prune();
     return std::move(Results);
@@ -131,9 +132,7 @@ private:
     return Groups;
   }
 
-  /// The cached files have their say too, so that an edit finds the prelude
-  /// that the first run built.
-  void assignLibraries(ArrayRef<size_t> Waiting) {
+  void assignLibraries(ArrayRef<size_t> Waiting, Help Most) {
     auto IsWaiting = [&](size_t I) { return binary_search(Waiting, I); };
     auto CommandsOf = [&](ArrayRef<size_t> Files) {
       return map_to_vector(Files, [&](size_t I) { return &Commands[I]; });
@@ -150,13 +149,20 @@ private:
         Served.insert(Mine.begin(), Mine.end());
         erase_if(Mine, std::not_fn(IsWaiting));
         if (!Mine.empty())
-          assign(Set.Own.empty()
-                     ? preludeFor(Theirs, Set.Names)
-                     : ownPreludeFor(*Theirs.front(), Set.Own, Set.Macros),
+          assign(Set.IsOwn
+                     ? ownPreludeFor(*Theirs.front(), Set.Names, Set.Macros)
+                     : preludeFor(Theirs, Set.Names),
                  Mine, Set.payFor(Mine.size()));
       }
       return Served;
     };
+    if (Most == Help::LibraryPrelude) {
+      for (auto &[Key, Files] : group(Waiting, /*ByFolders=*/true))
+        Share(Files, CommandsOf(Files), findSharedHeaders);
+      return;
+    }
+    // The cached files have their say too, so that an edit finds the prelude
+    // that the first run built.
     for (auto &[Key, Files] : group(seq(Commands.size()), /*ByFolders=*/true)) {
       if (none_of(Files, IsWaiting))
         continue;
@@ -168,7 +174,7 @@ private:
       std::vector Common = withoutRareFlags(CommandsOf(Files));
       for (auto [I, Command] : zip_equal(Files, Common))
         if (Command.ForcedIncludes.empty()) {
-          Alike &Set = ByFlags[keyOf(ownPreludeFor(Command, "", {}).Command)];
+          Alike &Set = ByFlags[keyOf(ownPreludeFor(Command, {}, {}).Command)];
           Set.Files.push_back(I);
           Set.Commands.push_back(&Command);
         }
@@ -191,11 +197,11 @@ private:
   }
 
   /// Queues the files of a prelude that has been built, or has failed to be.
-  void release(const Prelude &P, std::deque<size_t> &Queue,
-               std::vector<size_t> &Again) {
+  void release(Prelude &P, std::deque<size_t> &Queue) {
     bool IsBuilt = !P.Built.Product.empty();
+    P.mount();
     if (Options.Store && IsBuilt)
-      Options.Store->store(inputsKey(P.Built.digest()),
+      Options.Store->store(inputsKey(P.Digest),
                            Outcome{.Saw = P.Built.Saw}.encode());
     for (size_t I : seq(Commands.size())) {
       if (PreludeOf[I] != &P)
@@ -209,45 +215,47 @@ private:
       if (IsBuilt || P.Libraries.empty())
         Queue.push_back(I);
       else
-        Again.push_back(I);
+        Rounds[P.IsOwn ? Help::LibraryPrelude : Help::OtherShortcuts].push_back(
+            I);
     }
   }
 
-  /// Gives false if the file needs to be parsed with less help.
-  bool accept(size_t I, Expected<std::string> Sent, Help Most) {
+  void accept(size_t I, Expected<std::string> Sent, Help Most) {
     bool Crashed = Most != Help::None && Sent.errorIsA<CrashError>();
     keep(I, receive(Commands[I], cacheKey(Commands[I], Models[I]),
                     std::move(Sent)));
     if (Crashed)
       Results[I].Detours.push_back(
           {{Commands[I].File}, "parsed again because of a crash"});
-    if (Crashed || Results[I].RefusesLibraries)
-      return false;
-    if (Options.Progress)
+    if (Crashed || Results[I].RefusesLibraries) {
+      Help Less =
+          Most == Help::OtherShortcuts ? Help::None : Help::OtherShortcuts;
+      bool HadOwn = PreludeOf[I] && PreludeOf[I]->IsOwn;
+      Rounds[HadOwn ? Help::LibraryPrelude : Less].push_back(I);
+    } else if (Options.Progress) {
       Options.Progress(++Done, Total, Commands[I].File);
-    return true;
+    }
   }
 
-  /// Parses files, and returns those that need to be parsed with less help.
-  std::vector<size_t> parse(ArrayRef<size_t> Waiting, Help Most) {
+  /// Parses files, and leaves those that need less help to a later round.
+  void parse(ArrayRef<size_t> Waiting, Help Most) {
     Preludes.clear();
     std::ranges::fill(PreludeOf, nullptr);
-    if (Most == Help::LibraryPrelude && !Waiting.empty())
-      assignLibraries(Waiting);
+    if (Most <= Help::LibraryPrelude && !Waiting.empty())
+      assignLibraries(Waiting, Most);
     if (Most != Help::None)
       assignStandard(Waiting);
 
     // The tasks are the files, and after them the preludes.
     const size_t FirstPrelude = Commands.size();
     std::deque<size_t> Queue;
-    std::vector<size_t> Again;
     copy_if(Waiting, std::back_inserter(Queue),
             [&](size_t I) { return !PreludeOf[I]; });
     for (size_t N : reverse(seq(Preludes.size())))
       if (Preludes[N].Built.Product.empty())
         Queue.push_front(FirstPrelude + N);
       else
-        release(Preludes[N], Queue, Again);
+        release(Preludes[N], Queue);
     runIsolated(
         "parser", Queue, Options.Limits,
         [&](size_t I) {
@@ -261,19 +269,19 @@ private:
           if (I >= FirstPrelude) {
             Prelude &P = Preludes[I - FirstPrelude];
             P.Built = receive(P.Command, cacheKey(P.Command), std::move(Sent));
-            release(P, Queue, Again);
-          } else if (!accept(I, std::move(Sent), Most)) {
-            Again.push_back(I);
+            release(P, Queue);
+          } else {
+            accept(I, std::move(Sent), Most);
           }
         });
-    sort(Again);
-    return Again;
   }
 
   ArrayRef<nvcc::ClangCommand> Commands;
   ArrayRef<models::ModelSet> Models;
   const CollectOptions &Options;
   std::vector<Outcome> Results;
+  /// The files to parse with each kind of help.
+  std::map<Help, std::vector<size_t>> Rounds;
   std::deque<Prelude> Preludes;
   std::vector<const Prelude *> PreludeOf;
   /// By a prelude's digest: whether its inputs are unchanged.

@@ -15,6 +15,8 @@ using namespace clang;
 
 namespace cudatidy::driver {
 
+constexpr const char *StandardOfThrust = "-std=gnu++17";
+
 static bool isInclude(StringRef Flag) { return Flag.starts_with("-include"); }
 
 /// What older toolkits called some intrinsics, and their names today.
@@ -155,7 +157,7 @@ void prescribe(const Diagnostic &Info, StringRef Message, CureFlags &Called) {
   case diag::err_pp_hash_error:
     // The build is meant for an older toolkit's Thrust.
     if (Message.contains("CCCL_IGNORE_DEPRECATED_CPP_DIALECT"))
-      Called.emplace("-std=gnu++17");
+      Called.emplace(StandardOfThrust);
     break;
   default:
     break;
@@ -182,6 +184,10 @@ void Cures::add(const Cures &Other) {
 }
 
 bool Cures::sparePrelude() const { return llvm::all_of(Flags, isInclude); }
+
+bool Cures::fitInPrelude() const { return llvm::none_of(Flags, isInclude); }
+
+bool Cures::changeStandard() const { return Flags.contains(StandardOfThrust); }
 
 nvcc::ClangCommand withCures(nvcc::ClangCommand Command,
                              const CureFlags &Applied) {

@@ -23,6 +23,11 @@ struct Cures {
   void add(const Cures &Other);
   /// Whether headers that were precompiled without these still serve.
   bool sparePrelude() const;
+  /// Whether a precompiled header can hold these. It would lose the pragmas
+  /// that a forced include leaves open.
+  bool fitInPrelude() const;
+  /// If so, other errors in the same parse mean nothing.
+  bool changeStandard() const;
 };
 
 /// Whether nvcc or GCC accepts what Clang rejects here, and the AST is whole

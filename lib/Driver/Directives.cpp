@@ -8,6 +8,8 @@ using namespace llvm;
 
 namespace cudatidy::driver {
 
+static bool endsLine(char C) { return C == '\n' || C == '\r'; }
+
 static StringRef takeName(StringRef &Line) {
   Line = Line.ltrim(" \t()");
   StringRef Name =
@@ -16,12 +18,45 @@ static StringRef takeName(StringRef &Line) {
   return Name;
 }
 
-/// The macro in `#ifdef X` or `#if defined(X)`, and else nothing.
-static StringRef macroAskedFor(StringRef Keyword, StringRef Line) {
-  if (Keyword != "ifdef" && (Keyword != "if" || takeName(Line) != "defined"))
+static std::string negated(StringRef Condition) {
+  return Condition.consume_front("!") ? Condition.str()
+                                      : ("!" + Condition).str();
+}
+
+/// One of Conditions, for `#ifdef X`, `#if defined(X)` and their negations.
+static std::string conditionOf(StringRef Keyword, StringRef Line) {
+  bool IsNegated = Keyword == "ifndef" || Line.consume_front("!");
+  if (Keyword == "if" && takeName(Line) != "defined")
     return "";
   StringRef Name = takeName(Line);
-  return Line.contains('&') ? "" : Name;
+  if (Line.contains('&') || Line.contains('|'))
+    return "";
+  return IsNegated ? negated(Name) : Name.str();
+}
+
+/// Drops the blanks and comments at the start of a text.
+static StringRef skipComments(StringRef Text) {
+  for (;;) {
+    Text = Text.drop_while(isSpace);
+    if (Text.starts_with("//"))
+      Text = Text.drop_until(endsLine);
+    else if (Text.consume_front("/*"))
+      Text = Text.split("*/").second;
+    else
+      return Text;
+  }
+}
+
+/// Takes the first line, and those that continue it.
+static StringRef takeLine(StringRef &Text) {
+  StringRef Line = Text.take_until(endsLine), Last = Line;
+  Text = Text.drop_front(Line.size());
+  while (Last.ends_with("\\") &&
+         (Text.consume_front("\r\n") || Text.consume_front("\n"))) {
+    Last = Text.take_until(endsLine);
+    Text = Text.drop_front(Last.size());
+  }
+  return Line;
 }
 
 static void addNames(StringRef Line, StringSet<> &Names) {
@@ -34,30 +69,40 @@ static void addNames(StringRef Line, StringSet<> &Names) {
 static Directives scan(StringRef Text) {
   Directives Found{.Statements = Text.count(';')};
   // For each open conditional: what it needs, or nothing for a guard.
-  SmallVector<std::optional<StringRef>> Open;
-  StringRef Guard;
-  for (StringRef Line; !Text.empty();) {
-    std::tie(Line, Text) = getToken(Text, "\r\n");
-    Line = Line.ltrim();
-    if (!Line.consume_front("#"))
+  SmallVector<std::optional<std::string>> Open;
+  auto Needs = [&] {
+    Conditions All;
+    for (const std::optional<std::string> &Each : Open)
+      if (Each)
+        All.push_back(*Each);
+    return All;
+  };
+  bool HasCode = false, FollowsIf = false;
+  while (!(Text = skipComments(Text)).empty()) {
+    StringRef Line = takeLine(Text);
+    if (!Line.consume_front("#")) {
+      HasCode = true;
       continue;
-    StringRef Keyword = takeName(Line), Tested = std::exchange(Guard, "");
+    }
+    StringRef Keyword = takeName(Line);
+    bool MayBeGuard = std::exchange(FollowsIf, Keyword.starts_with("if"));
     if (Keyword.contains("if"))
       addNames(Line, Found.Tested);
-    if (Keyword.starts_with("if")) {
-      Open.emplace_back(macroAskedFor(Keyword, Line));
-      Guard = Keyword == "ifndef" ? takeName(Line) : "";
+    if (FollowsIf) {
+      Open.emplace_back(conditionOf(Keyword, Line));
     } else if (Keyword == "define") {
-      StringRef Name = takeName(Line);
-      if (!Tested.empty() && Name == Tested) {
+      StringRef Name = takeName(Line), Value = Line.split('/').first.rtrim();
+      if (MayBeGuard && Open.back() == negated(Name)) {
         Open.back().reset();
         Found.IsGuarded |= Found.Includes.empty();
       }
       if (Found.Includes.empty() && all_of(Line.rtrim(), isAlnum) &&
           all_of(Open, std::logical_not()))
         Found.FirstMacros.push_back(("-D" + Name + "=" + Line.rtrim()).str());
+      if (Value.empty() || Value == "1")
+        Found.Switches.push_back({Name.str(), Found.Includes.size(), Needs()});
     } else if (Keyword.starts_with("el") && !Open.empty()) {
-      Open.back() = "";
+      Open.back() = Keyword == "else" ? negated(Open.back().value_or("")) : "";
     } else if (Keyword == "endif" && !Open.empty()) {
       Open.pop_back();
     } else if (Keyword == "pragma") {
@@ -66,11 +111,8 @@ static Directives scan(StringRef Text) {
       Found.IsGuarded |= Name == "once";
     } else if (bool IsQuoted = Line.consume_front("\"");
                Keyword == "include" && (IsQuoted || Line.consume_front("<"))) {
-      Include &I = Found.Includes.emplace_back(
-          Line.split(IsQuoted ? '"' : '>').first.str(), IsQuoted);
-      for (std::optional<StringRef> Macro : Open)
-        if (Macro)
-          I.Needs.emplace_back(*Macro);
+      Found.Includes.push_back({Line.split(IsQuoted ? '"' : '>').first.str(),
+                                IsQuoted, HasCode, Needs()});
     }
   }
   return Found;

@@ -9,17 +9,30 @@
 
 namespace cudatidy::driver {
 
+/// The macros that the `#ifdef`s around a directive ask for, with a `!` before
+/// each that must not be defined. Any other conditional but an include guard
+/// adds an empty name.
+using Conditions = std::vector<std::string>;
+
 struct Include {
   std::string Name;
   bool IsQuoted = false;
-  /// The macros that the `#ifdef`s around it ask for. Any other conditional but
-  /// an include guard adds an empty name.
-  std::vector<std::string> Needs;
+  /// Its file has more than comments and directives before it.
+  bool FollowsCode = false;
+  Conditions Needs;
+};
+
+/// A macro that is defined as 1 or as nothing.
+struct Switch {
+  std::string Name;
+  size_t IncludesBefore = 0;
+  Conditions Needs;
 };
 
 /// What a file's directives say, whichever conditionals they are in.
 struct Directives {
   std::vector<Include> Includes;
+  std::vector<Switch> Switches;
   /// The plain macros that it defines before its first include, as -D flags.
   std::vector<std::string> FirstMacros;
   /// The names in its conditions.

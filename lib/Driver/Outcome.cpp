@@ -11,8 +11,8 @@ namespace driver {
 
 static auto fields(Is<Outcome> auto &O) {
   return std::tie(O.Errors, O.ErrorCount, O.Detours, O.Cured, O.Missing,
-                  O.Files, O.Identifiers, O.IncludedNames, O.Saw, O.Prelude,
-                  O.RefusesLibraries, O.Product);
+                  O.Files, O.Identifiers, O.IncludedNames, O.OwnDecls,
+                  O.Includes, O.Saw, O.Prelude, O.RefusesLibraries, O.Product);
 }
 
 uint64_t Outcome::digest() const { return hashContents(cudatidy::encode(Saw)); }

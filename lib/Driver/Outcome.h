@@ -29,6 +29,12 @@ struct Outcome {
   /// For a precompiled header: the identifiers that it has seen, and the names
   /// by which it included files. Both are sorted.
   std::vector<std::string> Identifiers, IncludedNames;
+  /// For a precompiled header: the number by which Clang knows each of its
+  /// ownDecls(), and whether that defines anything.
+  std::vector<std::pair<uint64_t, bool>> OwnDecls;
+  /// For a precompiled header: the paths that each of the project's headers
+  /// includes, and under no name those of its Libraries.
+  std::map<std::string, std::vector<std::string>> Includes;
   Inputs Saw;
   /// The digest() of the precompiled header that was used, or 0.
   uint64_t Prelude = 0;

@@ -4,9 +4,6 @@
 #include "Driver/Attempt.h"
 #include "Driver/ExecutionSpaces.h"
 #include "clang/Basic/Version.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -19,13 +16,13 @@ namespace {
 Attempt parseAndCure(const nvcc::ClangCommand &Command, ParseOptions Options,
                      Cures Applied, bool IsTrial) {
   for (std::vector<Problem> Detours;;) {
-    Attempt A{Options, Command, Applied, "", IsTrial};
+    Attempt A{Options, Command, Applied, nullptr, IsTrial};
     A.run();
     if (A.shouldRetry() && A.hasLibraries() &&
         !(A.untriedCures() && A.Called.sparePrelude()))
       A.refusePrelude(A.Result.Errors.front().Message);
     if (!A.shouldRetry() || A.Result.RefusesLibraries) {
-      A.Result.Prelude = A.Precompiled ? A.Precompiled->Built.digest() : 0;
+      A.Result.Prelude = A.Precompiled ? A.Precompiled->Digest : 0;
       A.Result.Cured = Applied.Flags;
       append_range(A.Result.Detours, Detours);
       return A;
@@ -68,7 +65,10 @@ std::vector<std::string> flagsToTry(const Attempt &Failed) {
 
 Outcome parseFile(const nvcc::ClangCommand &Command, ParseOptions Options) {
   registerSpaceAttributes();
-  Attempt First = parseAndCure(Command, Options, {}, /*IsTrial=*/false);
+  // A file that includes a prelude's libraries needs the same cures.
+  Cures Known{Options.Precompiled ? Options.Precompiled->Built.Cured
+                                  : CureFlags()};
+  Attempt First = parseAndCure(Command, Options, Known, /*IsTrial=*/false);
   if (First.Result.RefusesLibraries)
     return std::move(First.Result);
   Options.Precompiled = nullptr;
@@ -95,20 +95,18 @@ std::string notFound(StringRef Header) {
 
 Outcome buildPrelude(const Prelude &Wanted) {
   registerSpaceAttributes();
-  SmallString<128> Output;
-  if (sys::fs::createTemporaryFile("cuda-tidy", "pch", Output))
-    return {};
-  FileRemover Remover(Output);
-  Attempt A{ParseOptions(), Wanted.Command, {}, Output};
-  A.IsOwnPrelude = Wanted.IsOwn;
-  A.run();
-  auto Built = MemoryBuffer::getFile(Output);
-  if (!Built || A.Result.ErrorCount > 0)
-    return std::move(A.Result);
-  A.Result.Product = (*Built)->getBuffer();
-  sort(A.Result.Identifiers);
-  A.Result.IncludedNames.assign(A.IncludedNames.begin(), A.IncludedNames.end());
-  return std::move(A.Result);
+  for (Cures Applied;;) {
+    Attempt A{ParseOptions(), Wanted.Command, Applied, &Wanted};
+    A.run();
+    if (A.Result.ErrorCount == 0 || Wanted.Libraries.empty() ||
+        !A.untriedCures() || !A.Called.fitInPrelude()) {
+      A.Result.Cured = Applied.Flags;
+      A.Result.IncludedNames.assign(A.IncludedNames.begin(),
+                                    A.IncludedNames.end());
+      return std::move(A.Result);
+    }
+    Applied.add(A.Called);
+  }
 }
 
 std::string clangVersion() { return clang::getClangFullVersion(); }

@@ -2,7 +2,7 @@
 
 #include "Driver/Prelude.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -71,10 +71,13 @@ Prelude preludeFor(ArrayRef<const nvcc::ClangCommand *> Commands,
   return P;
 }
 
-Prelude ownPreludeFor(const nvcc::ClangCommand &Command, StringRef Header,
+Prelude ownPreludeFor(const nvcc::ClangCommand &Command,
+                      ArrayRef<std::string> Headers,
                       ArrayRef<std::string> Macros) {
-  Prelude P = preludeFor(&Command, Header.str());
-  // Such a header includes most of the standard ones that its files need.
+  Prelude P = preludeFor(&Command, Headers);
+  // The standard headers come first, out of reach of the project's macros.
+  P.Command.ForcedIncludes.insert(P.Command.ForcedIncludes.begin(),
+                                  {"-include", P.Command.File});
   P.Command.File = P.Command.Directory + "/prelude_runtime.h";
   P.Command.IncludeDirs = Command.IncludeDirs;
   P.Command.OwnHeaders = Command.OwnHeaders;
@@ -89,12 +92,19 @@ Prelude ownPreludeFor(const nvcc::ClangCommand &Command, StringRef Header,
   return P;
 }
 
+void Prelude::mount() {
+  Digest = Built.digest();
+  auto Memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  Memory->addFileNoOwn(Path, 0, {Built.Product, Path});
+  Mounted = Memory;
+}
+
 bool Prelude::mentions(StringRef Name) const {
   return binary_search(Built.Identifiers, Name);
 }
 
-bool Prelude::hasRead(const Twine &Path) const {
-  return Built.Saw.contains({Probe::Contents, Path.str()});
+bool Prelude::hasRead(const Twine &File) const {
+  return Built.Saw.contains({Probe::Contents, File.str()});
 }
 
 Error Prelude::check(const nvcc::ClangCommand &File,

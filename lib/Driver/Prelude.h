@@ -3,8 +3,9 @@
 // Most of a parse goes into system headers: the CUDA runtime's, which Clang
 // includes before every CUDA file, the standard library's, and those of Thrust,
 // PyTorch and the like. They are precompiled without the project's own include
-// folders and most of its macros, so that one copy serves many files. A large
-// header of the project's own is precompiled with all that its files share.
+// folders and most of its macros, so that one copy serves many files. The
+// project's own headers are precompiled with all the flags that their files
+// share.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,7 @@
 
 #include "Driver/Outcome.h"
 #include "Nvcc/Translate.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace cudatidy::driver {
 
@@ -27,14 +29,21 @@ struct Prelude {
   /// The headers that it has beyond its tier's. It serves only a file that
   /// includes them all.
   std::vector<std::string> Libraries;
-  /// The one of those headers is the project's own, and is named by its path.
-  /// A file must have no code before it.
+  /// Some of those headers are the project's own, and are named by their paths.
+  /// A file must have no code before any.
   bool IsOwn = false;
   Outcome Built;
+  /// Built's digest, and a file system with its product under Path. Both take
+  /// too long to make for each file.
+  uint64_t Digest = 0;
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Mounted = nullptr;
+  static constexpr llvm::StringLiteral Path = "/cuda-tidy/prelude.pch";
 
+  /// Call this once Built is set and the prelude is no longer moved.
+  void mount();
   /// Whether a macro of this name might have changed it.
   bool mentions(llvm::StringRef Name) const;
-  bool hasRead(const llvm::Twine &Path) const;
+  bool hasRead(const llvm::Twine &File) const;
   /// Fails if a macro or an include folder of File, which the prelude goes
   /// without, would have changed it. Clang does not check that.
   llvm::Error check(const nvcc::ClangCommand &File,
@@ -48,9 +57,10 @@ std::optional<Prelude> preludeFor(const nvcc::ClangCommand &Command, Tier Size);
 Prelude preludeFor(llvm::ArrayRef<const nvcc::ClangCommand *> Commands,
                    llvm::ArrayRef<std::string> Libraries);
 
-/// The Runtime one with a header of the project, for files that have this
-/// command's flags and define these macros before they include it.
-Prelude ownPreludeFor(const nvcc::ClangCommand &Command, llvm::StringRef Header,
+/// The Standard one with headers of the project, for files that have this
+/// command's flags and define these macros before they include them.
+Prelude ownPreludeFor(const nvcc::ClangCommand &Command,
+                      llvm::ArrayRef<std::string> Headers,
                       llvm::ArrayRef<std::string> Macros);
 
 bool isSystemFolder(const nvcc::IncludeDir &Dir);

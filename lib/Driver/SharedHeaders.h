@@ -9,17 +9,19 @@ namespace cudatidy::driver {
 
 /// Headers, and files that each include all of them.
 struct SharedHeaders {
-  /// Those of installed libraries; or else the path of one of the project's,
-  /// and the macros that the files define for it, as -D flags.
+  /// A library's by its name, and one of the project by its path.
   std::vector<std::string> Names;
-  std::string Own;
+  /// Some are the project's. The files define these macros for them, as -D
+  /// flags.
+  bool IsOwn = false;
   std::vector<std::string> Macros;
   /// Indices of commands.
   std::vector<size_t> Members;
-  /// The statements in the largest of the headers and in all that it includes.
+  /// The statements in the largest of the libraries, or else in all of the
+  /// project's headers.
   size_t Weight = 0;
-  /// For the project's header, the same for the largest library that it
-  /// includes. That is no part of its Weight, as it could be shared otherwise.
+  /// For the project's headers, those of the largest library among them. That
+  /// is no part of their Weight, as it could be shared otherwise.
   size_t Overhead = 0;
 
   /// Whether precompiling them saves time, with this many files to parse.
@@ -37,7 +39,7 @@ findSharedHeaders(llvm::ArrayRef<const nvcc::ClangCommand *> Commands);
 std::vector<nvcc::ClangCommand>
 withoutRareFlags(llvm::ArrayRef<const nvcc::ClangCommand *> Commands);
 
-/// Splits the commands by the project's header that their files begin with.
+/// Splits the commands by the project's headers that come before their code.
 /// The commands must have the same flags.
 std::vector<SharedHeaders>
 findOwnHeaders(llvm::ArrayRef<const nvcc::ClangCommand *> Commands);

@@ -13,35 +13,56 @@ namespace cudatidy {
 namespace lowering {
 namespace {
 
-/// Mentions everything that the project's own code defines in D.
-void collect(UnitBuilder &Unit, const Decl *D) {
-  auto CollectAll = [&](auto Decls) {
-    for (const Decl *Inner : Decls)
-      collect(Unit, Inner);
-  };
-  if (isa<LinkageSpecDecl>(D)) {
-    CollectAll(cast<DeclContext>(D)->decls());
-  } else if (Unit.isSystem(D)) {
+using DeclVisitor = llvm::function_ref<void(const Decl *)>;
+
+/// Visits what the project's own code declares in D at namespace scope.
+void forEachOwn(UnitBuilder &Unit, const Decl *D, DeclVisitor Visit) {
+  if (!isa<LinkageSpecDecl>(D) && Unit.isSystem(D))
     return;
-  } else if (const auto *F = dyn_cast<FunctionDecl>(D)) {
+  if (!isa<LinkageSpecDecl, NamespaceDecl, ExportDecl>(D))
+    return Visit(D);
+  for (const Decl *Inner : cast<DeclContext>(D)->decls())
+    forEachOwn(Unit, Inner, Visit);
+}
+
+/// Visits each function and global that the project's own code defines in D.
+void forEachDefined(UnitBuilder &Unit, const Decl *D, DeclVisitor Visit) {
+  auto VisitAll = [&](auto Decls) {
+    for (const Decl *Inner : Decls)
+      forEachDefined(Unit, Inner, Visit);
+  };
+  if (Unit.isSystem(D))
+    return;
+  if (const auto *F = dyn_cast<FunctionDecl>(D)) {
     if (F->doesThisDeclarationHaveABody() && !F->isTemplated() &&
         !isDeviceOnlyInHostFile(F, Unit.PP))
-      Unit.function(F);
+      Visit(F);
   } else if (const auto *Var = dyn_cast<VarDecl>(D)) {
     if (Var->hasGlobalStorage() && !Var->isTemplated())
-      Unit.global(Var);
+      Visit(Var);
   } else if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D)) {
-    CollectAll(Template->specializations());
+    VisitAll(Template->specializations());
   } else if (const auto *Template = dyn_cast<ClassTemplateDecl>(D)) {
-    CollectAll(Template->specializations());
+    VisitAll(Template->specializations());
   } else if (const auto *Friend = dyn_cast<FriendDecl>(D)) {
     if (const NamedDecl *Named = Friend->getFriendDecl();
         isa_and_nonnull<FunctionDecl, FunctionTemplateDecl>(Named))
-      collect(Unit, Named);
-  } else if (isa<NamespaceDecl, RecordDecl, ExportDecl>(D) &&
-             !D->isTemplated()) {
-    CollectAll(cast<DeclContext>(D)->decls());
+      forEachDefined(Unit, Named, Visit);
+  } else if (isa<RecordDecl>(D) && !D->isTemplated()) {
+    VisitAll(cast<DeclContext>(D)->decls());
   }
+}
+
+/// Mentions everything that the project's own code defines in D.
+void collect(UnitBuilder &Unit, const Decl *D) {
+  forEachOwn(Unit, D, [&](const Decl *Own) {
+    forEachDefined(Unit, Own, [&](const Decl *Defined) {
+      if (const auto *F = dyn_cast<FunctionDecl>(Defined))
+        Unit.function(F);
+      else
+        Unit.global(cast<VarDecl>(Defined));
+    });
+  });
 }
 
 void lowerFunction(UnitBuilder &Unit, DeviceSummaries &Device, FunctionId Id,
@@ -115,12 +136,11 @@ void excludeDeviceCallees(Unit &Facts) {
 
 Unit lower(ASTContext &Context, Preprocessor &PP,
            const models::ModelSet &Models, BodySupplier Supply,
-           bool ProjectIsPrecompiled) {
+           ArrayRef<const Decl *> Precompiled) {
   lowering::UnitBuilder Builder(Context, PP, Models);
-  // A precompiled library is loaded as far as the project's own code uses it.
-  const TranslationUnitDecl *Whole = Context.getTranslationUnitDecl();
-  SmallVector<const Decl *> TopLevel(
-      ProjectIsPrecompiled ? Whole->decls() : Whole->noload_decls());
+  SmallVector<const Decl *> TopLevel(Precompiled);
+  llvm::append_range(TopLevel,
+                     Context.getTranslationUnitDecl()->noload_decls());
   for (const Decl *D : TopLevel)
     lowering::collect(Builder, D);
 
@@ -141,6 +161,21 @@ Unit lower(ASTContext &Context, Preprocessor &PP,
     F.HasDeviceBody |= !Declaration && F.IsKernel;
   lowering::excludeDeviceCallees(Builder.Facts);
   return std::move(Builder.Facts);
+}
+
+std::vector<std::pair<const Decl *, bool>> ownDecls(ASTContext &Context,
+                                                    Preprocessor &PP) {
+  // A file's models can only take more for a library's.
+  models::ModelSet BuiltIn;
+  lowering::UnitBuilder Builder(Context, PP, BuiltIn);
+  std::vector<std::pair<const Decl *, bool>> Found;
+  for (const Decl *D : Context.getTranslationUnitDecl()->decls())
+    lowering::forEachOwn(Builder, D, [&](const Decl *Own) {
+      bool &Defines = Found.emplace_back(Own, false).second;
+      lowering::forEachDefined(Builder, Own,
+                               [&](const Decl *) { Defines = true; });
+    });
+  return Found;
 }
 
 } // namespace cudatidy
