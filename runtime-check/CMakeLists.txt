@@ -124,6 +124,7 @@ add_library(cudatidy_rt SHARED
   Adapter/Profilers.cpp
   Adapter/Recorder.cpp
   Adapter/SanitizerSource.cpp
+  Adapter/Signals.cpp
   Adapter/Spaces.cpp
   Adapter/Symbols.cpp
   Adapter/Translate.cpp

@@ -1,6 +1,6 @@
 //===- Loops.cu - Loops that do little but call CUDA ----------------------===//
 //
-// usage: loops launch|upload|stream|lock|churn THREADS ROUNDS
+// usage: loops launch|upload|fetch|stream|lock|churn THREADS ROUNDS
 // Prints the seconds that the rounds took, a result, and the growth of resident
 // memory in KiB after the first tenth.
 //
@@ -36,6 +36,15 @@ static void upload(int *Total, cudaStream_t, int Round) {
   const std::lock_guard Lock(StepMutex);
   cudaMemcpyToSymbol(Step, &Value, sizeof Value);
   addStep<<<1, 1>>>(Total);
+}
+
+static void fetch(int *Total, cudaStream_t Stream, int) {
+  thread_local int *Result = nullptr;
+  if (!Result)
+    cudaMallocHost(&Result, sizeof(int));
+  increment<<<1, 1, 0, Stream>>>(Total);
+  cudaMemcpyAsync(Result, Total, sizeof(int), cudaMemcpyDeviceToHost, Stream);
+  cudaStreamSynchronize(Stream);
 }
 
 /// A kernel that moves 768 MiB, and so is bound by memory.
@@ -95,6 +104,7 @@ int main(int Count, char **Words) {
   const std::string Kind = Words[1];
   const auto Body = Kind == "launch"   ? launch
                     : Kind == "upload" ? upload
+                    : Kind == "fetch"  ? fetch
                     : Kind == "stream" ? stream
                     : Kind == "lock"   ? lock
                                        : churn;

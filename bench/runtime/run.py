@@ -57,6 +57,7 @@ def main() -> None:
             ("Tiny launches, 8 threads", [loops, "launch", 8], 100_000),
             ("Upload and launch", [loops, "upload", 1], 40_000),
             ("Upload and launch, 8 threads", [loops, "upload", 8], 40_000),
+            ("Launch, download and wait", [loops, "fetch", 1], 20_000),
             ("Own mutexes, 8 threads", [loops, "lock", 8], 80_000_000),
             ("Large memory-bound kernel", [loops, "stream", 1], 500),
         ]

@@ -23,8 +23,10 @@ struct Translation {
   std::array<uint8_t, 64> Positions{};
   /// Its row names a stream, an event or an executable graph.
   bool TakesHandles = false;
-  /// It may wait for the device, or upload.
+  /// It may wait for the device.
   bool MayEndUploads = false;
+  /// It copies, sets, launches or frees.
+  bool UsesMemory = false;
 
   void setRow(const api::Function *Found);
   /// Signature::Absent if no argument has the role.

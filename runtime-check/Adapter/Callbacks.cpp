@@ -79,8 +79,10 @@ static void inspect(const Translation &Function, const ApiCall &Raw) {
   if (Raw.enters()) {
     if (Function.TakesHandles && Process::get().Core.hasDeadHandles())
       Run(checkDeadHandles);
+    if (Function.UsesMemory && hasSignals())
+      Run(checkSignals);
     if (Function.MayEndUploads && hasUploads())
-      Run(checkUploads);
+      Run([](Call &C) { checkUploads(C); });
   } else if (*Raw.Status == CUDA_ERROR_ILLEGAL_ADDRESS) {
     Run(onIllegalAddress);
   }
@@ -129,6 +131,7 @@ void onContextEnding(Scope &S, uint64_t Context) {
   if (Recorder *R = Recorder::get())
     R->endContext(S, Context);
   DeviceCode::get().endContext(Context);
+  forgetSignals(Context);
   S.emit({.Kind = EventKind::DestroyContext,
           .Site = S.site(),
           .Context = Context});

@@ -22,6 +22,17 @@ static std::string_view readPayload(Call &C, uint64_t Source, uint64_t Size,
   return readMemory(Source, Buffer) == Size ? Buffer : std::string_view();
 }
 
+/// A queued copy looks only at its own source, so a row of them costs little.
+/// But one to pageable memory waits, and so may end any upload.
+static void checkUploadsBefore(Call &C, const Event &Work) {
+  for (const Touch &T : Work.Touches)
+    if (T.How == Mode::Read)
+      checkUploads(C, T.Address);
+    else if (Work.has(Flag::ToHost) &&
+             C.P.Core.residenceOf(T.Address) == api::Residence::Unknown)
+      checkUploads(C);
+}
+
 /// Emits work, and returns its event unless it was only captured.
 static std::optional<Event> emitWork(Call &C, Event E, bool Blocking,
                                      std::span<const Touch> Touches) {
@@ -40,8 +51,26 @@ static std::optional<Event> emitWork(Call &C, Event E, bool Blocking,
   E.Flags |= Blocking ? Flag::Blocking : 0U;
   E.Site = C.site();
   E.Touches = Touches;
+  const bool IsQueued = !Blocking && !C.failed();
+  if (IsQueued && hasUploads())
+    checkUploadsBefore(C, E);
   C.emit(E);
+  for (const Touch &T : Touches)
+    if (IsQueued && T.How == Mode::Read)
+      watchUpload(C, T.Address, T.Size);
+    else if (IsQueued && mayBePolled(C, T))
+      watchSignal(C, E.Stream, T.Address);
   return E;
+}
+
+/// The bytes that a copy or memset writes, or those of its first row.
+static uint64_t sizeOf(const Call &C) {
+  return C.argument(Role::Bytes) + 2 * C.argument(Role::Shorts) +
+         4 * C.argument(Role::Words);
+}
+
+void beforeQueuedWrite(Call &C) {
+  beforeWriting(C, {C.argument(Role::Dst), sizeOf(C), Mode::Write});
 }
 
 void onCopy(Call &C) {
@@ -74,8 +103,6 @@ void onCopy(Call &C) {
       checkDeviceEnd(C, Source);
     if (Row.Way != api::Direction::DeviceToHost)
       checkDeviceEnd(C, Target);
-  } else if (Done && Row.When == api::Timing::Queued) {
-    watchUpload(C, Source, Size);
   }
 
   for (size_t At = -Target % sizeof(void *);
@@ -115,8 +142,7 @@ void onCopyPeer(Call &C) {
 }
 
 void onSet(Call &C) {
-  const uint64_t Size = C.argument(Role::Bytes) + 2 * C.argument(Role::Shorts) +
-                        4 * C.argument(Role::Words);
+  const uint64_t Size = sizeOf(C);
   if (Size == 0)
     return;
   const Touch Target{.Address = C.argument(Role::Dst),

@@ -33,6 +33,8 @@ struct Steps {
   Branches Order;
   /// Those touches of its copies that may be of pageable memory.
   std::vector<Touch> Pageable;
+  /// An address that it writes and the host may poll, or zero.
+  uint64_t Polled = 0;
 };
 
 struct Dependencies {
@@ -227,10 +229,14 @@ static void readGraph(Call &C, uint64_t Executable, uint64_t Graph) {
   Steps Work;
   readNodes(C, pointerTo<CUgraph_st>(Graph), nullptr, {}, Work);
   Work.Order.create(Executable, C.Context, [&](const Event &E) { C.emit(E); });
-  for (const Step &S : Work.All)
+  for (const Step &S : Work.All) {
     if (S.Kind == EventKind::Copy)
       std::ranges::copy(watchPageable(C, S.Touches),
                         std::back_inserter(Work.Pageable));
+    for (const Touch &Use : S.Touches)
+      if (!S.Code && mayBePolled(C, Use))
+        Work.Polled = Use.Address;
+  }
   Event Created = C.event(EventKind::CreateGraph, Executable);
   Created.Site = C.site();
   Created.Touches = Work.Pageable;
@@ -318,6 +324,8 @@ void onLaunchGraph(Call &C) {
   };
   Work->Order.launch(
       C.argument(0U), Launch, [&](const Event &E) { C.emit(E); }, Run);
+  if (Work->Polled != 0)
+    watchSignal(C, Launch.Stream, Work->Polled);
 }
 
 } // namespace cudatidy::rt

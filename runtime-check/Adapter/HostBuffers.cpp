@@ -30,21 +30,28 @@ struct Snapshots {
 
 } // namespace
 
-constexpr size_t MaxSnapshotBytes = 1024;
+constexpr size_t BytesAtEachEnd = 1024;
 constinit static std::atomic<bool> HasSnapshots = false;
 
 /// Zero if it cannot be read, as when another thread has just freed it.
 static uint64_t hashMemory(uint64_t Address, uint64_t Size) {
-  std::array<char, MaxSnapshotBytes> Buffer;
-  return readMemory(Address, std::span(Buffer).first(Size)) == Size
-             ? hashBytes({Buffer.data(), Size})
-             : 0;
+  std::array<char, 2 * BytesAtEachEnd> Buffer;
+  const std::span Sample =
+      std::span(Buffer).first(std::min(Size, Buffer.size()));
+  const auto Read = [](uint64_t From, std::span<char> To) {
+    return readMemory(From, To) == To.size();
+  };
+  const bool Readable = Size == Sample.size()
+                            ? Read(Address, Sample)
+                            : Read(Address, Sample.first(BytesAtEachEnd)) &&
+                                  Read(Address + Size - BytesAtEachEnd,
+                                       Sample.last(BytesAtEachEnd));
+  return Readable ? hashBytes({Sample.data(), Sample.size()}) : 0;
 }
 
 void watchUpload(Call &C, uint64_t Source, uint64_t Size) {
   if (!C.P.Core.isUploading(Source))
     return;
-  Size = std::min(Size, MaxSnapshotBytes);
   auto &[Guard, All] = Snapshots::get();
   const std::scoped_lock Lock(Guard);
   std::erase_if(All, [&](const Snapshot &Old) { return Old.Source == Source; });
@@ -57,27 +64,32 @@ void watchUpload(Call &C, uint64_t Source, uint64_t Size) {
 
 bool hasUploads() { return HasSnapshots.load(std::memory_order_relaxed); }
 
-void checkUploads(Call &C) {
+void checkUploads(Call &C, uint64_t Only) {
+  if (!hasUploads())
+    return;
   auto &[Guard, All] = Snapshots::get();
-  const std::scoped_lock Lock(Guard);
-  // A copy looks only at its own source, so a queue of them costs little.
-  const uint64_t Only = C.Function.Row->When == api::Timing::Queued
-                            ? C.argument(api::Role::Src)
-                            : 0;
+  std::vector<uint64_t> Changed;
+  std::unique_lock Lock(Guard);
   std::erase_if(All, [&](const Snapshot &Old) {
     if (Only != 0 && Old.Source != Only)
       return false;
     if (!C.P.Core.isUploading(Old.Source))
       return true;
     const uint64_t Hash = hashMemory(Old.Source, Old.Size);
-    // The core asks again, since another thread may have waited meanwhile.
     if (Hash != Old.Hash && Hash != 0)
-      C.emit({.Kind = EventKind::ChangeHostMemory,
-              .Object = Old.Source,
-              .Site = C.site()});
+      Changed.push_back(Old.Source);
     return Hash != Old.Hash;
   });
   HasSnapshots = !All.empty();
+  Lock.unlock();
+  if (!Changed.empty() && hasSignals())
+    checkSignals(C);
+  // The core asks again, since the host may have polled, or another thread may
+  // have waited meanwhile.
+  for (const uint64_t Source : Changed)
+    C.emit({.Kind = EventKind::ChangeHostMemory,
+            .Object = Source,
+            .Site = C.site()});
 }
 
 std::vector<Touch> watchPageable(Call &C, std::span<const Touch> Touches) {

@@ -188,14 +188,16 @@ static Translation always(void (*Handler)(Call &)) {
 }
 
 static Translation translateDriverRow(const api::Function &Row) {
+  const bool IsQueued = Row.When == api::Timing::Queued;
   switch (Row.Does) {
   case Action::Copy:
+    if (IsQueued)
+      return {beforeQueuedWrite, onCopy, /*Always=*/true};
     // A peer copy has its two contexts among its arguments.
-    return always(Row.When == api::Timing::Blocking && Row.find(Role::Src) == 2U
-                      ? onCopyPeer
-                      : onCopy);
+    return always(Row.find(Role::Src) == 2U ? onCopyPeer : onCopy);
   case Action::Set:
-    return always(onSet);
+    return {Row.find(Role::Stream) ? beforeQueuedWrite : nullptr, onSet,
+            /*Always=*/true};
   case Action::Launch:
     return {beforeLaunch, onLaunch, /*Always=*/true};
   case Action::LaunchGraph:
@@ -332,9 +334,18 @@ static Translation translateDriverAction(api::DriverAction Does) {
 
 static bool mayEndUploads(const api::Function &Row) {
   return Row.isDriver() &&
-         (Row.Does == Action::Copy || Row.Does == Action::SyncStream ||
-          Row.Does == Action::SyncEvent || Row.Does == Action::SyncDevice ||
-          (Row.Does == Action::Free && Row.When != api::Timing::Queued));
+         (Row.Does == Action::SyncStream || Row.Does == Action::SyncEvent ||
+          Row.Does == Action::SyncDevice ||
+          ((Row.Does == Action::Copy || Row.Does == Action::Free) &&
+           Row.When != api::Timing::Queued));
+}
+
+static bool usesMemory(const Translation &Function) {
+  return Function.OnEntry == onFree ||
+         std::ranges::count(std::array{onCopy, onCopyPeer, onCopy2D, onCopy3D,
+                                       onCopy3DPeer, onCopyBatch, onSet,
+                                       onLaunch, onLaunchGraph},
+                            Function.OnExit) != 0;
 }
 
 Translation translationOf(std::string_view Name) {
@@ -350,6 +361,7 @@ Translation translationOf(std::string_view Name) {
     return {};
   Result.setRow(Row);
   Result.MayEndUploads = Row && mayEndUploads(*Row);
+  Result.UsesMemory = usesMemory(Result);
   Result.PerThreadStream = Name.find("_ptds") != std::string_view::npos ||
                            Name.find("_ptsz") != std::string_view::npos;
   // An obsolete version of a function may have no struct for its arguments.

@@ -23,6 +23,7 @@ struct Planned;
 Translation translationOf(std::string_view Name);
 
 // Copies.cpp
+void beforeQueuedWrite(Call &C);
 void onCopy(Call &C);
 void onCopyPeer(Call &C);
 void onCopy2D(Call &C);
@@ -42,15 +43,28 @@ void checkDeadHandles(Call &C);
 void checkRefusedHandles(Call &C, uint64_t Stream);
 
 // HostBuffers.cpp
-/// Remembers the first bytes of an upload, if the host must leave them alone.
+/// Remembers the two ends of an upload, if the host must leave it alone.
 void watchUpload(Call &C, uint64_t Source, uint64_t Size);
 bool hasUploads();
-void checkUploads(Call &C);
+/// Looks for changes in all sources, or in that at the address Only.
+void checkUploads(Call &C, uint64_t Only = 0);
 /// Those of a copy's touches that may be of pageable memory. Their end is
 /// watched from now on.
 std::vector<Touch> watchPageable(Call &C, std::span<const Touch> Touches);
 /// For the launch of a graph that has such touches.
 void checkReplay(Call &C, uint64_t Graph, std::span<const Touch> Pageable);
+
+// Signals.cpp
+/// Whether the host could learn from a touch that its stream has come so far.
+bool mayBePolled(Call &C, const Touch &Use);
+/// At the entry of a queued copy or memset in the call's stream.
+void beforeWriting(Call &C, const Touch &Target);
+/// After the events of work whose write to Target may be polled.
+void watchSignal(Call &C, uint64_t Stream, uint64_t Target);
+bool hasSignals();
+/// Tells the core which of those writes the host may have seen by now.
+void checkSignals(Call &C);
+void forgetSignals(uint64_t Context);
 
 // Spaces.cpp
 /// For a failed call that needs device memory at Address.

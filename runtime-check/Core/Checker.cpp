@@ -56,6 +56,12 @@ api::Residence Checker::residenceOf(uint64_t Address) {
   return R->isOnDevice() ? api::Residence::Device : api::Residence::Pinned;
 }
 
+bool Checker::isPageLocked(uint64_t Address) {
+  const std::scoped_lock Lock(Guard);
+  const Region *R = Regions.find(Address);
+  return R && !R->isDead() && R->has(Flag::Pinned);
+}
+
 bool Checker::isUploading(uint64_t Source) {
   const std::scoped_lock Lock(Guard);
   return Sources.isPending(Source, Device.finished());
@@ -139,6 +145,8 @@ void Checker::handleOnDevice(Thread &T, const Event &E) {
     return Device.waitEvent(T, E);
   case EventKind::SyncEvent:
     return Device.syncEvent(T, E.Object);
+  case EventKind::ReachEvent:
+    return reachEvent(E);
   case EventKind::DestroyEvent:
     Owners.destroy(HandleKind::Event, E.Object);
     return Device.destroyEvent(E.Object);
@@ -258,6 +266,17 @@ void Checker::enqueue(Thread &T, Operation &Op, Queue Q) {
   Op.StreamType = Q.Line.Is;
   Op.StreamNumber = Q.Line.Number;
   Op.Work = Device.enqueue(T, Q, Op.time());
+}
+
+void Checker::reachEvent(const Event &E) {
+  if (const Clock *Work =
+          Rules.AllVisible ? nullptr : Device.reachEvent(E.Object)) {
+    Host.publish(*Work);
+    // The copy counts as finished, but its bytes may be yet to come.
+    if (Region *R = Regions.find(E.Size))
+      R->ChangesUnseen = true;
+  }
+  Device.destroyEvent(E.Object);
 }
 
 void Checker::allocate(Thread &T, const Event &E) {
@@ -384,7 +403,7 @@ void Checker::work(Thread &T, const Event &E) {
     if (R && !R->isDead() && !Failed) {
       checkStandIns(*Op, *R, Use);
       if (R->has(Flag::Pinned))
-        Sources.add(Op, E.Flags, *R, Use);
+        Sources.add(Op, E.Flags, *R, Use, Device.finished());
     }
     // No measurement concerns a constant bank, so its faults show at once.
     if (R && R->has(Flag::Constant))

@@ -41,6 +41,7 @@ public:
   /// Unknown if no live allocation is there. Managed memory counts as Pinned.
   /// This allocates nothing, so a signal handler may call it.
   api::Residence residenceOf(uint64_t Address);
+  bool isPageLocked(uint64_t Address);
   /// Whether a ChangeHostMemory event for this address would be a fault.
   bool isUploading(uint64_t Source);
   /// Whether any handle has outlived its context, and whether this one has.
@@ -56,6 +57,7 @@ private:
   std::shared_ptr<Operation> begin(Thread &T, const Event &E, const Context &C);
   void enqueue(Thread &T, Operation &Op, Queue Q);
   void createHandle(Thread &T, const Event &E, HandleKind Kind, uint64_t Value);
+  void reachEvent(const Event &E);
   void allocate(Thread &T, const Event &E);
   void declareSymbol(const Event &E);
   void destroyContext(Thread &T, const Event &E);

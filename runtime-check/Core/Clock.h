@@ -25,6 +25,13 @@ public:
     return E.Slot < Times.size() && Times[E.Slot] >= E.Time;
   }
 
+  bool covers(const Clock &Other) const {
+    for (uint32_t Slot = 0; Slot != Other.Times.size(); ++Slot)
+      if (Other.Times[Slot] != 0 && !covers({Slot, Other.Times[Slot]}))
+        return false;
+    return true;
+  }
+
   void advance(Epoch E) {
     if (Times.size() <= E.Slot)
       Times.resize(E.Slot + 1);

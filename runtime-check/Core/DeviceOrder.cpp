@@ -145,6 +145,12 @@ void DeviceOrder::syncEvent(Thread &T, uint64_t Handle) {
     await(T, It->second);
 }
 
+const Clock *DeviceOrder::reachEvent(uint64_t Handle) {
+  const auto It = Events.find(Handle);
+  return It != Events.end() && Finished.join(It->second) ? &It->second
+                                                         : nullptr;
+}
+
 void DeviceOrder::waitForEverything(const Thread &T, Queue Q) {
   enter(T, Q);
   for (const auto &[Handle, C] : Contexts)

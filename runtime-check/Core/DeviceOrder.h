@@ -76,6 +76,9 @@ public:
   void recordEvent(const Thread &T, const Event &E);
   void waitEvent(const Thread &T, const Event &E);
   void syncEvent(Thread &T, uint64_t Handle);
+  /// Counts an event's work as finished. Returns that work, unless some thread
+  /// had waited for it already.
+  const Clock *reachEvent(uint64_t Handle);
   void destroyEvent(uint64_t Handle) { Events.erase(Handle); }
   void waitForEverything(const Thread &T, Queue Q);
 

@@ -185,6 +185,10 @@ enum class EventKind : uint8_t {
   /// The function Name ran after the runtime's teardown, and the exit handler
   /// that called it ended the process.
   AbortAfterTeardown,
+
+  /// The device has come to a copy to the address Size, which the host may have
+  /// seen by polling. Object is an event after that copy, and ends with this.
+  ReachEvent,
 };
 
 enum class HandleKind : uint8_t { Stream, Event, Graph };

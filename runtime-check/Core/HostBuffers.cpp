@@ -7,14 +7,19 @@ namespace cudatidy::rt {
 constexpr size_t MaxLentBuffers = 4096;
 
 void Uploads::add(const OperationRef &Op, uint32_t Flags, Region &R,
-                  const Touch &Use) {
+                  const Touch &Use, const Clock &Finished) {
   // A change may then be the device's own.
-  if (Use.How != Mode::Read && !std::exchange(R.WrittenByDevice, true))
+  if (Use.How != Mode::Read) {
+    R.DeviceWrites.advance(Op->Work);
+    R.ChangesUnseen |= Op->isKernel(); // It may keep the address.
     std::erase_if(Pending, [&](const Upload &One) {
       return R.Begin <= One.Source && One.Source < R.End;
     });
-  if (R.WrittenByDevice || HasGates || Op->Kind != EventKind::Copy ||
-      (Flags & (Flag::Blocking | Flag::InGraph)) != 0)
+    return;
+  }
+  if (R.ChangesUnseen || HasGates || Op->Kind != EventKind::Copy ||
+      (Flags & (Flag::Blocking | Flag::InGraph)) != 0 ||
+      !Finished.covers(R.DeviceWrites))
     return;
   std::erase_if(Pending,
                 [&](const Upload &One) { return One.Source == Use.Address; });

@@ -13,7 +13,8 @@ namespace cudatidy::rt {
 class Uploads {
 public:
   /// Takes each stated touch of page-locked memory.
-  void add(const OperationRef &Op, uint32_t Flags, Region &R, const Touch &Use);
+  void add(const OperationRef &Op, uint32_t Flags, Region &R, const Touch &Use,
+           const Clock &Finished);
   /// A stream may wait for the host from now on, which can then fill a buffer
   /// after it has queued the upload.
   void expectGates() { HasGates = true; }

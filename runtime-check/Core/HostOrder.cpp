@@ -92,6 +92,12 @@ void HostOrder::publish(Thread &T) {
   ++Publications;
 }
 
+void HostOrder::publish(const Clock &Work) {
+  const std::scoped_lock Lock(PublishedGuard);
+  Published.Awaited.join(Work);
+  ++Publications;
+}
+
 void HostOrder::catchUp(Thread &T) {
   if (T.PublicationsSeen == Publications)
     return;

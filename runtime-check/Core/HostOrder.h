@@ -118,6 +118,8 @@ public:
   void acquire(Thread &T, uint64_t Object);
   void forget(uint64_t Object);
   void publish(Thread &T);
+  /// Tells all threads that some work is complete, and nothing of each other.
+  void publish(const Clock &Work);
   /// Gives T all that has been published.
   void catchUp(Thread &T);
 

@@ -65,8 +65,10 @@ struct Region {
   uint64_t ReplacedAt = 0;
   /// The latest one, if its Op is set.
   Arrival Awaited;
-  /// For page-locked memory: some copy or kernel may have written it.
-  bool WrittenByDevice = false;
+  /// For page-locked memory: the copies and memsets that have written it, and
+  /// whether the device may also write it at other times.
+  Clock DeviceWrites;
+  bool ChangesUnseen = false;
 
   bool has(uint32_t F) const { return (Flags & F) != 0; }
   /// Whether the host cannot touch it.

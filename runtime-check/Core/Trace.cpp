@@ -57,9 +57,10 @@ constexpr auto KindNames =
                                      "replay-graph",
                                      "crash-on-host",
                                      "refuse-pageable",
-                                     "abort-after-teardown"});
+                                     "abort-after-teardown",
+                                     "reach-event"});
 static_assert(KindNames.size() ==
-              static_cast<size_t>(EventKind::AbortAfterTeardown) + 1);
+              static_cast<size_t>(EventKind::ReachEvent) + 1);
 
 /// Applies Visit to the name and the member of each plain field.
 template <class Visitor> static void forEachField(Visitor Visit) {

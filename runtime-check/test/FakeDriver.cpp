@@ -176,19 +176,34 @@ void fake::synchronize() {
       Faulted ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS);
 }
 
-void fake::registerHost(int *Address) {
-  CALL(cuMemHostRegister_v2, {Address, sizeof(int)});
+void fake::registerHost(int *Address, uint64_t Count) {
+  CALL(cuMemHostRegister_v2, {Address, Count * sizeof(int)});
 }
 
 void fake::unregisterHost(int *Address) {
   CALL(cuMemHostUnregister, {Address});
 }
 
-void fake::upload(uint64_t Stream, uint64_t To, const int *From) {
+void fake::upload(uint64_t Stream, uint64_t To, const int *From,
+                  uint64_t Count) {
   CALL(
       cuMemcpyHtoDAsync_v2,
-      {To, From, sizeof(int), reinterpret_cast<CUstream>(Stream)}, [] {},
-      isOnDevice(To) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+      {To, From, Count * sizeof(int), reinterpret_cast<CUstream>(Stream)},
+      [] {}, isOnDevice(To) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+}
+
+void fake::uploadRow(uint64_t Stream, uint64_t To, const int *From) {
+  const CUDA_MEMCPY2D Copy{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                           .srcHost = From,
+                           .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                           .dstDevice = To,
+                           .WidthInBytes = sizeof(int)};
+  CALL(cuMemcpy2DAsync_v2, {&Copy, reinterpret_cast<CUstream>(Stream)});
+}
+
+void fake::download(uint64_t Stream, int *To, uint64_t From) {
+  CALL(cuMemcpyDtoHAsync_v2,
+       {To, From, sizeof(int), reinterpret_cast<CUstream>(Stream)});
 }
 
 void fake::captureUpload(uint64_t Stream, uint64_t To, const int *From) {
@@ -280,7 +295,11 @@ CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus *Status) {
   return CUDA_SUCCESS;
 }
 CUresult cuCtxPushCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuEventCreate(CUevent *, unsigned) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent *Event, unsigned) {
+  *Event = handle<CUevent>(&Busy);
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
 CUresult cuCtxRecordEvent(CUcontext, CUevent) { return CUDA_SUCCESS; }
 CUresult cuEventQuery(CUevent) {
   return Busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;

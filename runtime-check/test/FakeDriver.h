@@ -43,12 +43,16 @@ void clear(uint64_t Stream, uint64_t Address);
 /// It fails with an illegal address once a kernel has stored to the host.
 void synchronize();
 
-/// Page-locks one int.
-void registerHost(int *Address);
+/// Page-locks Count ints.
+void registerHost(int *Address, uint64_t Count = 1);
 void unregisterHost(int *Address);
-/// An asynchronous copy of one int, which fails unless To is the device's.
-void upload(uint64_t Stream, uint64_t To, const int *From);
-/// Captures such a copy, as the one node of the graph that replay() launches.
+/// An asynchronous copy of Count ints, which fails unless To is the device's.
+void upload(uint64_t Stream, uint64_t To, const int *From, uint64_t Count = 1);
+/// The same for one int, as a 2D copy.
+void uploadRow(uint64_t Stream, uint64_t To, const int *From);
+/// An asynchronous copy of one int to the host.
+void download(uint64_t Stream, int *To, uint64_t From);
+/// Captures an upload, as the one node of the graph that replay() launches.
 void captureUpload(uint64_t Stream, uint64_t To, const int *From);
 void replay(uint64_t Stream);
 /// Ends the context.

@@ -14,6 +14,7 @@ using namespace fake;
 static uint64_t Stream = 0;
 static uint64_t Buffer = 0;
 static int *Heap = new int();
+static std::array<int, 4096> Large;
 static uint64_t heapAddress() { return reinterpret_cast<uint64_t>(Heap); }
 
 static void captureLocal(bool Replays) {
@@ -65,6 +66,22 @@ static const std::map<std::string, std::function<void()>> Actions = {
     {"register", [] { registerHost(Heap); }},
     {"unregister", [] { unregisterHost(Heap); }},
     {"upload", [] { upload(Stream, Buffer, Heap); }},
+    {"download", [] { download(Stream, Heap, Buffer); }},
+    {"signal",
+     [] {
+       static int Flag = 0;
+       registerHost(&Flag);
+       download(Stream, &Flag, Buffer);
+     }},
+    {"upload-row", [] { uploadRow(Stream, Buffer, Heap); }},
+    {"upload-large",
+     [] {
+       registerHost(Large.data(), Large.size());
+       upload(Stream, allocate(sizeof Large), Large.data(), Large.size());
+     }},
+    {"change-last", [] { ++Large.back(); }},
+    {"busy", [] { keepBusy(true); }},
+    {"idle", [] { keepBusy(false); }},
     {"change", [] { ++*Heap; }},
     {"capture", [] { captureUpload(Stream, Buffer, Heap); }},
     {"capture-local", [] { captureLocal(false); }},

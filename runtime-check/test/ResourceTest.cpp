@@ -109,6 +109,31 @@ TEST_F(HostMemory, AChangeMayBeTheDevices) {
   EXPECT_EQ(change(), "");
 }
 
+TEST_F(HostMemory, TheDevicesWritesEndWithAWaitUnlessAKernelHasTheAddress) {
+  Main.allocate(Host, Flag::Pinned).upload(2, StreamB, Host);
+  upload();
+  EXPECT_EQ(change(), "");
+  Main.sync(StreamB);
+  upload();
+  EXPECT_EQ(change(), InUse);
+  Main.launch(StreamB, Host, Mode::Unknown).sync(StreamB);
+  upload();
+  EXPECT_EQ(change(), "");
+}
+
+TEST_F(HostMemory, APollUnderALockIsAWaitUnlessARealOneFollows) {
+  for (const bool Waits : {false, true}) {
+    Main.lock().upload(2, StreamA).launch(StreamA);
+    Main.emit({.Kind = RecordEvent, .Object = Marker, .Stream = StreamA})
+        .unlock();
+    if (Waits)
+      Main.sync(StreamA);
+    Worker.lock().emit({ReachEvent, Marker}).upload(3, StreamB);
+    Worker.launch(StreamB).sync(StreamB).unlock();
+    EXPECT_EQ(found(), Waits ? "cuda-symbol-race predicted" : "");
+  }
+}
+
 TEST_F(HostMemory, AStreamThatWaitsForTheHostLetsItFillTheSource) {
   Main.allocate(Host, Flag::Pinned)
       .emit({.Kind = WaitUnseen, .Stream = StreamA});

@@ -267,8 +267,28 @@ class Resources(InFolder):
     def test_the_source_of_an_upload(self):
         self.finds("cuda-async-host-buffer", "start register upload change wait")
         self.finds("cuda-async-host-buffer", "start register upload change upload")
+        self.finds("cuda-async-host-buffer", "start register upload-row change upload-row")
+        self.finds("cuda-async-host-buffer", "start upload-large change-last wait")
+        self.finds("cuda-async-host-buffer", "start upload-large change-last download")
         self.check(0, "start register upload upload wait change upload wait")
         self.check(0, "start register upload unregister change upload change wait")
+
+    def test_a_source_that_was_a_destination(self):
+        self.finds("cuda-async-host-buffer", "start register download wait upload change wait")
+        self.check(0, "start register busy download upload change idle wait")
+        self.check(0, "start register download upload change wait")
+        self.check(0, "start register upload download change wait")
+
+    def test_the_host_may_poll_for_a_copy_that_the_device_has_reached(self):
+        self.check(0, "start store signal new-stream clear", "--record=trace")
+        self.execute(0, LAUNCHER, "--replay=trace")
+        self.execute(66, LAUNCHER, "--replay=trace", "--predict=all")
+        self.check(0, "start store busy signal store idle wait")
+        self.check(0, "start register upload signal change wait")
+        self.check(0, "start register upload signal change upload")
+        self.check(66, "start store signal busy new-stream clear idle")
+        self.finds("cuda-stream-race", "start signal store new-stream clear")
+        self.finds("cuda-async-host-buffer", "start register upload change signal wait")
 
     def test_the_memory_that_a_graph_copies(self):
         self.assertIn("freed here",

@@ -15,7 +15,7 @@ from pathlib import Path
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
 SOURCES = ["Main.cu", "Values.cu", "Races.cu", "Pointers.cu", "Measured.cu", "Streams.cu",
-           "Resources.cu"]
+           "Resources.cu", "Polling.cu"]
 RULE = re.compile(r"warning: .*\[(cuda-[a-z-]+)\]$", re.MULTILINE)
 BUILDS = {
     "plain": ["-arch=native"],

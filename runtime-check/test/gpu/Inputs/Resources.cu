@@ -38,6 +38,17 @@ SCENARIO(destroyAfterReset, "cuda-cross-context-handle") {
     cudaEventDestroy(Event);
 }
 
+SCENARIO(eventAfterLastDetach, "cuda-cross-context-handle") {
+  CUcontext Context = newContext();
+  CUevent Event = nullptr;
+  cuEventCreate(&Event, 0);
+  if (!Fault)
+    cuCtxAttach(&Context, 0);
+  cuCtxDetach(Context);
+  const CUresult Status = cuEventRecord(Event, nullptr);
+  EXPECT(Status == CUDA_SUCCESS);
+}
+
 static void refill(int *Staging, bool Fault) {
   int *Data = allocate(2);
   cudaStream_t Stream = newStream();
@@ -63,6 +74,31 @@ SCENARIO(registeredBufferRefilled, "cuda-async-host-buffer") {
   refill(Staging.data(), Fault);
   cudaHostUnregister(Staging.data());
   refill(Staging.data(), true); // Pageable memory is read at once.
+}
+
+SCENARIO(endOfAnEarlierResultChanged, "cuda-async-host-buffer") {
+  constexpr int Count = 4096;
+  int *Staging = nullptr, *Data = allocate(Count);
+  cudaMallocHost(&Staging, Count * sizeof(int));
+  cudaStream_t Stream = newStream();
+  cudaMemcpy(Staging, Data, Count * sizeof(int), cudaMemcpyDeviceToHost);
+  cudaMemcpyAsync(Data, Staging, Count * sizeof(int), cudaMemcpyHostToDevice, Stream);
+  if (!Fault)
+    cudaStreamSynchronize(Stream);
+  ++Staging[Count - 1];
+  fetch(Data, Stream);
+}
+
+SCENARIO(pitchedSourceRefilled, "cuda-async-host-buffer") {
+  int *Staging = nullptr, *Data = allocate(64);
+  cudaMallocHost(&Staging, 64 * sizeof(int));
+  for (int Round = 0; Round != 2; ++Round) {
+    *Staging = Round;
+    cudaMemcpy2DAsync(Data, 32, Staging, 32, 16, 8, cudaMemcpyHostToDevice);
+    if (!Fault)
+      cudaDeviceSynchronize();
+  }
+  cudaDeviceSynchronize();
 }
 
 SCENARIO(hostFunctionFillsTheBuffer, "") {
@@ -113,6 +149,23 @@ SCENARIO(graphCopiesDeadLocal, "cuda-async-host-buffer") {
   cudaGraphExec_t Graph = nullptr;
   cudaGraphInstantiate(&Graph,
                        Fault ? captureLocal(Data, Stream) : captureUpload(Data, &Local, Stream));
+  cudaGraphLaunch(Graph, Stream);
+  EXPECT(fetch(Data, Stream) == 4);
+}
+
+SCENARIO(graphNodeGetsANewBuffer, "") {
+  std::vector<int> Host(16, 3);
+  int *Data = allocate();
+  cudaStream_t Stream = newStream();
+  cudaGraph_t Captured = captureUpload(Data, Host.data(), Stream);
+  cudaGraphNode_t Node = nullptr;
+  size_t Count = 1;
+  cudaGraphGetNodes(Captured, &Node, &Count);
+  Host = std::vector<int>();
+  Host.assign(16, 4); // Most likely at the same address.
+  cudaGraphMemcpyNodeSetParams1D(Node, Data, Host.data(), sizeof(int), cudaMemcpyHostToDevice);
+  cudaGraphExec_t Graph = nullptr;
+  cudaGraphInstantiate(&Graph, Captured);
   cudaGraphLaunch(Graph, Stream);
   EXPECT(fetch(Data, Stream) == 4);
 }
