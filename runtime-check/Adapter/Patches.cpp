@@ -9,6 +9,30 @@ asm(".pushsection .rodata\n.balign 16\n.local CudaTidyPatches\n"
 extern "C" [[gnu::visibility("hidden")]] const char CudaTidyPatches[];
 
 namespace cudatidy::rt {
+namespace {
+
+/// The library works in the current context. That need not be the module's: the
+/// driver may load a kernel into all contexts at once.
+class InContext {
+public:
+  explicit InContext(CUcontext Context) {
+    CUcontext Current = nullptr;
+    DRIVER(cuCtxGetCurrent)(&Current);
+    Pushed =
+        Current != Context && DRIVER(cuCtxPushCurrent)(Context) == CUDA_SUCCESS;
+  }
+  ~InContext() {
+    if (CUcontext Old = nullptr; Pushed)
+      DRIVER(cuCtxPopCurrent)(&Old);
+  }
+  InContext(const InContext &) = delete;
+  InContext &operator=(const InContext &) = delete;
+
+private:
+  bool Pushed = false;
+};
+
+} // namespace
 
 std::string describe(const sanitizer::Library &Api, sanitizer::Result Status) {
   const char *Text = nullptr;
@@ -87,6 +111,7 @@ void Patches::patch(Scope &S, PatchedModule &M) {
 }
 
 void Patches::load(Scope &S, CUcontext Context, CUmodule Module) {
+  const InContext Own(Context);
   // The driver holds locks of its own here, which the holder of this one may
   // be waiting for. Then the module's first launch patches it.
   const std::unique_lock Serial(Patching, std::chrono::milliseconds(500));
@@ -154,6 +179,7 @@ void Patches::set(Scope &S, PatchedModule &M, bool On) {
   // Another thread may just have done the same, or have tried to.
   if (On ? !M.IsPatched && !M.Frozen && S.P.Core.now() >= M.RetryAt
          : M.IsPatched && M.Unmeasured > M.Patience) {
+    const InContext Own(M.Log->Context);
     // The library waits for the device without any limit.
     const bool AtRest =
         awaitLaunches(Limit) && awaitContext(M.Log->Context, Limit);

@@ -38,6 +38,12 @@ static CUDA_MEMCPY3D CapturedCopy{};
 static bool Capturing = false;
 static std::atomic<bool> Faulted = false;
 static bool Unloaded = false;
+static thread_local int Pushes = 0;
+
+/// Whether the thread's current context is another than the module's.
+static bool isElsewhere() {
+  return Pushes == 0 && std::getenv("FAKE_OTHER_CONTEXT");
+}
 
 static bool isOnDevice(uint64_t Address) {
   return FirstAddress <= Address && Address < NextAddress;
@@ -279,7 +285,9 @@ Result sanitizerEnableCallback(uint32_t, void *, int, uint32_t) { return 0; }
 Result sanitizerGetResultString(Result, const char **) { return 0; }
 Result sanitizerAddPatches(const void *, CUcontext) { return 0; }
 Result sanitizerPatchInstructions(int, CUmodule, const char *) { return 0; }
-Result sanitizerMemset(void *, int, size_t, void *) { return 0; }
+Result sanitizerMemset(void *, int, size_t, void *) {
+  return isElsewhere() ? 1 : 0;
+}
 Result sanitizerStreamSynchronize(void *) { return 0; }
 
 CUresult cuDeviceGetCount(int *) {
@@ -294,7 +302,18 @@ CUresult cuStreamIsCapturing(CUstream, CUstreamCaptureStatus *Status) {
                       : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
 }
-CUresult cuCtxPushCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxGetCurrent(CUcontext *Current) {
+  *Current = isElsewhere() ? handle<CUcontext>(&Busy) : context();
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxPushCurrent(CUcontext) {
+  ++Pushes;
+  return CUDA_SUCCESS;
+}
+CUresult cuCtxPopCurrent(CUcontext *) {
+  --Pushes;
+  return CUDA_SUCCESS;
+}
 CUresult cuEventCreate(CUevent *Event, unsigned) {
   *Event = handle<CUevent>(&Busy);
   return CUDA_SUCCESS;

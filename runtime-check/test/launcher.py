@@ -188,14 +188,17 @@ class Launcher(InFolder):
 
 
 class Measuring(InFolder):
-    def check(self, status, actions, *options):
+    def check(self, status, actions, *options, **variables):
         return self.execute(status, LAUNCHER, f"--sanitizer={FAKES}/libcuda.so.1", *options, "--",
-                            FAKES / "FakeKernels", *actions.split())
+                            FAKES / "FakeKernels", *actions.split(), **variables)
 
     def test_what_a_kernel_did_counts_and_not_its_arguments(self):
         self.assertIn("(observed)", self.check(66, "store-elsewhere clear-elsewhere"))
         self.assertEqual(self.check(0, "store-elsewhere clear-first"), "")
         self.assertEqual(self.check(0, "store-elsewhere wait clear-elsewhere"), "")
+
+    def test_a_module_may_load_while_another_context_is_current(self):
+        self.check(66, "store-elsewhere clear-elsewhere", FAKE_OTHER_CONTEXT="1")
 
     def test_a_truncated_measurement_gets_a_note_if_it_could_hide_a_race(self):
         note = self.check(0, "store-all clear-last", "--record=trace")
