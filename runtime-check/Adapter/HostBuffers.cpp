@@ -16,6 +16,9 @@ struct Snapshot {
   uint64_t Source = 0;
   uint64_t Size = 0;
   uint64_t Hash = 0;
+  /// Checker::now() when it was taken, and the thread that uploads.
+  uint64_t Time = 0;
+  const ThreadState *Owner = nullptr;
 };
 
 struct Snapshots {
@@ -58,7 +61,7 @@ void watchUpload(Call &C, uint64_t Source, uint64_t Size) {
   if (All.size() == Uploads::MaxPending)
     All.erase(All.begin());
   if (const uint64_t Hash = hashMemory(Source, Size); Hash != 0)
-    All.push_back({Source, Size, Hash});
+    All.push_back({Source, Size, Hash, C.P.Core.now(), &C.T});
   HasSnapshots = !All.empty();
 }
 
@@ -68,16 +71,19 @@ void checkUploads(Call &C, uint64_t Only) {
   if (!hasUploads())
     return;
   auto &[Guard, All] = Snapshots::get();
-  std::vector<uint64_t> Changed;
+  std::vector<Snapshot> Changed;
   std::unique_lock Lock(Guard);
   std::erase_if(All, [&](const Snapshot &Old) {
     if (Only != 0 && Old.Source != Only)
       return false;
     if (!C.P.Core.isUploading(Old.Source))
       return true;
+    // Its thread may be in a call that makes the device write the source.
+    if (Only == 0 && Old.Owner != &C.T)
+      return false;
     const uint64_t Hash = hashMemory(Old.Source, Old.Size);
     if (Hash != Old.Hash && Hash != 0)
-      Changed.push_back(Old.Source);
+      Changed.push_back(Old);
     return Hash != Old.Hash;
   });
   HasSnapshots = !All.empty();
@@ -85,11 +91,12 @@ void checkUploads(Call &C, uint64_t Only) {
   if (!Changed.empty() && hasSignals())
     checkSignals(C);
   // The core asks again, since the host may have polled, or another thread may
-  // have waited meanwhile.
-  for (const uint64_t Source : Changed)
+  // have waited meanwhile, and may even have uploaded the memory again.
+  for (const Snapshot &Old : Changed)
     C.emit({.Kind = EventKind::ChangeHostMemory,
-            .Object = Source,
-            .Site = C.site()});
+            .Object = Old.Source,
+            .Site = C.site(),
+            .Began = Old.Time});
 }
 
 std::vector<Touch> watchPageable(Call &C, std::span<const Touch> Touches) {

@@ -73,6 +73,12 @@ static CUevent recordOwnEvent(Call &C, uint64_t Stream) {
   return nullptr;
 }
 
+static bool isPending(uint64_t Marker) {
+  auto &[Guard, Pending, Spare] = Signals::get();
+  const std::scoped_lock Lock(Guard);
+  return std::ranges::count(Pending, Marker, &Signal::Marker) != 0;
+}
+
 /// Returns whether it was still pending.
 static bool retire(uint64_t Marker) {
   auto &[Guard, Pending, Spare] = Signals::get();
@@ -127,12 +133,8 @@ void watchSignal(Call &C, uint64_t Stream, uint64_t Target) {
     return;
   }
   C.emit(C.eventOn(Stream, EventKind::RecordEvent, Own.Marker));
-  auto &[Guard, Pending, Spare] = Signals::get();
-  std::unique_lock Lock(Guard);
-  if (std::ranges::count(Pending, Own.Marker, &Signal::Marker) != 0)
-    return;
-  Lock.unlock();
-  reach(C, Own);
+  if (!isPending(Own.Marker))
+    reach(C, Own);
 }
 
 bool hasSignals() { return HasSignals.load(std::memory_order_relaxed); }
@@ -165,7 +167,8 @@ void checkSignals(Call &C) {
       // Another thread that no longer finds it must find its effect.
       reach(C, S);
       retire(S.Marker);
-    } else if (S.Stream != api::PerThreadStream) {
+    } else if (S.Stream != api::PerThreadStream && isPending(S.Marker)) {
+      // The event of one that another thread has retired may be a later one's.
       Busy.emplace_back(S.Context, S.Stream);
     }
   }

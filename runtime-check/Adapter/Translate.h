@@ -46,7 +46,8 @@ void checkRefusedHandles(Call &C, uint64_t Stream);
 /// Remembers the two ends of an upload, if the host must leave it alone.
 void watchUpload(Call &C, uint64_t Source, uint64_t Size);
 bool hasUploads();
-/// Looks for changes in all sources, or in that at the address Only.
+/// Looks for changes in the thread's own sources, or in any at the address
+/// Only.
 void checkUploads(Call &C, uint64_t Only = 0);
 /// Those of a copy's touches that may be of pageable memory. Their end is
 /// watched from now on.

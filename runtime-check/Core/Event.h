@@ -165,7 +165,7 @@ enum class EventKind : uint8_t {
   RefuseHandles,
 
   // Host memory at the address Object.
-  /// The host has changed it since it was last uploaded.
+  /// The host has changed it since the last upload before the time Began.
   ChangeHostMemory,
   /// A graph that is being captured copies from or to it.
   LendHostMemory,

@@ -39,6 +39,8 @@ void Uploads::checkChange(const Event &Change, const Clock &Finished,
     return;
   const Operation &Copy =
       *std::ranges::find(Pending, Change.Object, &Upload::Source)->Op;
+  if (Copy.time() > Change.Began)
+    return;
   Fault *F = Out.add(Rule::AsyncHostBuffer, Copy.Site, Change.Site);
   if (!F)
     return;

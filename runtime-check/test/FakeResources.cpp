@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
+#include <thread>
 #include <unistd.h>
 
 using namespace fake;
@@ -26,6 +28,23 @@ static void captureLocal(bool Replays) {
 
 static void storeTo(uint64_t Address) {
   *reinterpret_cast<volatile int *>(Address) = 1;
+}
+
+/// Threads fill one staging buffer in turn, and also wait outside the lock.
+static void shareSource() {
+  std::mutex Guard;
+  std::vector<std::jthread> Threads;
+  for (int Id = 0; Id != 4; ++Id)
+    Threads.emplace_back([&] {
+      for (int Round = 0; Round != 20000; ++Round) {
+        std::unique_lock Lock(Guard);
+        synchronize();
+        ++*Heap;
+        upload(Stream, Buffer, Heap);
+        Lock.unlock();
+        synchronize();
+      }
+    });
 }
 
 /// On a stack as small as those that crash handlers use.
@@ -80,6 +99,10 @@ static const std::map<std::string, std::function<void()>> Actions = {
        upload(Stream, allocate(sizeof Large), Large.data(), Large.size());
      }},
     {"change-last", [] { ++Large.back(); }},
+    {"share", shareSource},
+    {"wait-elsewhere", [] { std::thread(synchronize).join(); }},
+    {"upload-elsewhere",
+     [] { std::thread(upload, Stream, Buffer, Heap, 1).join(); }},
     {"busy", [] { keepBusy(true); }},
     {"idle", [] { keepBusy(false); }},
     {"change", [] { ++*Heap; }},

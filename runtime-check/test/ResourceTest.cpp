@@ -102,6 +102,18 @@ TEST_F(HostMemory, APageLockedSourceIsInUseUntilSomeThreadWaits) {
   EXPECT_EQ(change(), "");
 }
 
+TEST_F(HostMemory, AChangeSaysNothingOfALaterUpload) {
+  Main.allocate(Host, Flag::Pinned);
+  upload();
+  const uint64_t Then = Core.now();
+  Main.sync(StreamA);
+  upload();
+  Worker.emit({.Kind = ChangeHostMemory, .Object = Host, .Began = Then});
+  EXPECT_EQ(found(), "");
+  Worker.emit({.Kind = ChangeHostMemory, .Object = Host, .Began = Core.now()});
+  EXPECT_EQ(found(), InUse);
+}
+
 TEST_F(HostMemory, AChangeMayBeTheDevices) {
   Main.allocate(Host, Flag::Pinned);
   upload();

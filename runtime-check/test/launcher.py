@@ -276,6 +276,11 @@ class Resources(InFolder):
         self.check(0, "start register upload upload wait change upload wait")
         self.check(0, "start register upload unregister change upload change wait")
 
+    def test_a_source_that_threads_share(self):
+        self.assertEqual(self.check(0, "start register share"), "")
+        self.check(0, "start register upload change wait-elsewhere")
+        self.check(66, "start register upload change upload-elsewhere")
+
     def test_a_source_that_was_a_destination(self):
         self.finds("cuda-async-host-buffer", "start register download wait upload change wait")
         self.check(0, "start register busy download upload change idle wait")
