@@ -70,8 +70,7 @@ private:
   }
 
   const Context &ownerOf(const Access &Use) const {
-    const Event &Made = T.Events[Use.Allocation];
-    return Made.Other ? *Made.Other : *Made.Under;
+    return *T.Events[Use.Allocation].owner();
   }
 
   bool confirms(const Truth &Fault, const Access &Use) {
@@ -312,17 +311,18 @@ void checkUnresolved(Inquiry &Q) {
   };
   for (auto [Id, E] : enumerate(T.Events))
     if (E.Is == Event::Allocate && !E.Shared)
-      Allocates(Id, E.Other ? E.Other : E.Under);
+      Allocates(Id, E.owner());
   for (const Gap &G : T.Gaps)
     if ((G.Effects & CallsCuda) != 0)
       Allocates(G.When.After,
                 (G.Effects & ChangesDevice) != 0 ? nullptr : G.When.Under);
 
-  uint16_t Before = T.FromMain ? 0 : Q.P.Effects;
+  EffectSet Before = T.FromMain ? 0 : Q.P.Effects;
   for (const UnresolvedAccess &A : T.Unresolved) {
     bool Ended =
-        (Before & EndsContext) != 0 ||
-        (!Q.Index.Resets.empty() && Q.Index.Resets.front() <= A.When.After);
+        (Before & EndsContext) != 0 || any_of(Q.Index.Resets, [&](EventId Id) {
+          return Id <= A.When.After && !Q.endsBefore(Id, A.When.After);
+        });
     bool Elsewhere = (Before & ChangesDevice) != 0 ||
                      MixedFrom <= A.When.After ||
                      (A.Why.Kind == DoubtKind::StaticInitialiser &&
@@ -351,7 +351,8 @@ public:
       // A symbol's address belongs to its context, as an allocation does.
       if (Use.Symbol)
         Use.Allocation = Use.AddressFrom;
-      if (Use.Allocation != 0 && Q.isOpen(Use.When) && Q.spend(1, &Use))
+      if (Use.Allocation != 0 && (!Use.Perhaps || Q.seeksDoubts()) &&
+          Q.isOpen(Use.When) && Q.spend(1, &Use))
         Search.check(Use);
     }
     if (Q.seeksDoubts())

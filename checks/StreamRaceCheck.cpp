@@ -201,7 +201,7 @@ public:
         }))
       return;
     StreamSearch Search(Q);
-    for (const auto &[Allocation, Accesses] : Q.Index.ByAllocation)
+    for (const auto &[Allocation, Accesses] : Q.byAllocation())
       Search.check(Allocation, Accesses);
     if (Q.seeksDoubts())
       checkUnresolved(Q);

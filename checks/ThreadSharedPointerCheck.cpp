@@ -267,7 +267,7 @@ public:
     // With a context for each thread, any sharing is a cross-context use.
     if (Q.Model == ContextModel::PerThread)
       return;
-    for (const auto &[Allocation, Accesses] : Q.Index.ByAllocation)
+    for (const auto &[Allocation, Accesses] : Q.byAllocation())
       SharingSearch(Q, Allocation, Accesses).run();
     if (Q.seeksDoubts() && Q.T.Threads.size() > 1)
       checkUnresolved(Q);

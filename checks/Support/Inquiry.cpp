@@ -8,8 +8,12 @@ namespace cudatidy::analysis {
 TraceIndex::TraceIndex(const Trace &T, size_t MaxStreams)
     : T(T), MaxStreams(MaxStreams), Possible(T, Edges::Possible, MaxStreams),
       Proved(T, Edges::Proved, MaxStreams) {
-  for (const Access &A : T.Accesses)
-    (A.Symbol ? BySymbol[A.Symbol] : ByAllocation[A.Allocation]).push_back(&A);
+  for (const Access &A : T.Accesses) {
+    (A.Symbol ? BySymbol[A.Symbol] : ByAnyAllocation[A.Allocation])
+        .push_back(&A);
+    if (!A.Symbol && !A.Perhaps)
+      ByAllocation[A.Allocation].push_back(&A);
+  }
   for (auto [Id, E] : llvm::enumerate(T.Events)) {
     if (E.Is == Event::Reset)
       Resets.push_back(Id);
@@ -57,13 +61,21 @@ Truth Inquiry::sameContext(const Context &A, const Event &OfA, const Context &B,
   return isSameContext(A, B, OfB.On);
 }
 
+bool Inquiry::endsBefore(EventId Id, EventId Later) const {
+  const Event &E = T.Events[Id];
+  // A thread that is waited for may have ended by itself, with pthread_exit.
+  return E.Until != 0 &&
+         (E.Thread == T.Events[Later].Thread ? Later >= E.Until
+                                             : !Order.hostBefore(Id, Later));
+}
+
 Inquiry::Reset Inquiry::resetBetween(EventId Earlier, const Context &Under,
                                      EventId Later) const {
   Reset Found;
   for (EventId Id : Index.Resets) {
     const Event &E = T.Events[Id];
     if (Order.hostBefore(Id, Earlier) || Order.hostBefore(Later, Id) ||
-        !areCompatible(E.On, T.Events[Later].On))
+        !areCompatible(E.On, T.Events[Later].On) || endsBefore(Id, Later))
       continue;
     bool Always = Order.hostBefore(Earlier, Id) &&
                   Order.hostBefore(Id, Later) &&
@@ -81,7 +93,8 @@ Inquiry::Reset Inquiry::resetBetween(EventId Earlier, const Context &Under,
 
 Truth Inquiry::unseenCodeDoes(Effect What, EventId Later) const {
   for (EventId Id : Index.Unseen)
-    if ((T.Events[Id].Effects & What) != 0 && !Order.hostBefore(Later, Id))
+    if ((T.Events[Id].Effects & What) != 0 && !Order.hostBefore(Later, Id) &&
+        !endsBefore(Id, Later))
       return Truth::maybe(T.Events[Id].Assumed);
   return false;
 }
@@ -104,9 +117,19 @@ Truth Inquiry::unseenCodeWrites(const Variable &Symbol, EventId Later) const {
   for (EventId Id : Index.Unseen)
     if (const Event &E = T.Events[Id];
         (E.Effects & (Uploads | WritesByAddress)) != 0 &&
-        !Order.hostBefore(Later, Id) && MayWrite(E))
+        !Order.hostBefore(Later, Id) && !endsBefore(Id, Later) && MayWrite(E))
       return Truth::maybe(E.Assumed);
   return false;
+}
+
+Doubt Candidate::choiceAmong(llvm::ArrayRef<EventId> Events) const {
+  const Trace &T = Q->T;
+  for (EventId Id : Events)
+    if (llvm::any_of(
+            std::ranges::equal_range(T.Accesses, Id, {}, &Access::When),
+            std::mem_fn(&Access::Perhaps)))
+      return {DoubtKind::ValueAtBranch, placeOf(T.Events[Id].At)};
+  return {};
 }
 
 Doubt Candidate::assumedOrderAmong(llvm::ArrayRef<EventId> Events) const {
@@ -130,7 +153,9 @@ bool Candidate::confirm(std::initializer_list<EventId> Events) {
       Sampled &= isSampled(Generic->On);
     }
     for (EventId B : Events)
-      if (A < B && !areCompatible(T.Events[A].On, T.Events[B].On))
+      if (A < B &&
+          (!areCompatible(T.Events[A].On, T.Events[B].On) ||
+           (T.Events[A].Thread == T.Events[B].Thread && Q->endsBefore(A, B))))
         return false;
   }
   VerdictSet &Verdicts = Q->Out.Verdicts;
@@ -142,6 +167,7 @@ bool Candidate::confirm(std::initializer_list<EventId> Events) {
     return !Generic;
   }
 
+  Why = choiceAmong(Events).orElse(Why);
   if (!Why)
     Why = assumedOrderAmong(Events);
   if (Generic && Sampled && Why)

@@ -21,7 +21,9 @@ struct TraceIndex {
   const HappensBefore Possible, Proved;
   /// In the order of the trace.
   llvm::MapVector<const Variable *, std::vector<const Access *>> BySymbol;
-  llvm::MapVector<EventId, std::vector<const Access *>> ByAllocation;
+  using Allocations = llvm::MapVector<EventId, std::vector<const Access *>>;
+  /// The second has the accesses that are only made perhaps, too.
+  Allocations ByAllocation, ByAnyAllocation;
   std::vector<EventId> Resets, Unseen;
 };
 
@@ -56,6 +58,10 @@ public:
   bool accepts(const Truth &Condition) const {
     return seeksDoubts() ? !Condition.isNo() : Condition.isYes();
   }
+  /// The accesses to each allocation that count in this pass.
+  const TraceIndex::Allocations &byAllocation() const {
+    return seeksDoubts() ? Index.ByAnyAllocation : Index.ByAllocation;
+  }
   /// Whether this pass can still change the verdict on the event's use.
   bool isOpen(EventId Id) const {
     return !seeksDoubts() || Out.Verdicts.isSafe(placeOf(T.Events[Id].At));
@@ -77,6 +83,9 @@ public:
   Truth sameInstance(const Access &A, const Access &B) const {
     return sameContext(*A.Instance, T.of(A), *B.Instance, T.of(B));
   }
+
+  /// Whether the event is on the way to an exit, which Later does not follow.
+  bool endsBefore(EventId Id, EventId Later) const;
 
   struct Reset {
     Truth Happens = false;
@@ -119,6 +128,7 @@ public:
   bool confirm(std::initializer_list<EventId> Events);
 
 private:
+  Doubt choiceAmong(llvm::ArrayRef<EventId> Events) const;
   Doubt assumedOrderAmong(llvm::ArrayRef<EventId> Events) const;
 
   Inquiry *Q;

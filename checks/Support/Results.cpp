@@ -20,6 +20,11 @@ void FindingSet::absorb(FindingSet Later) {
   Guesses.merge(Later.Guesses);
 }
 
+void FindingSet::addToEach(const Note &Last) {
+  for (auto &Entry : llvm::make_second_range(Certain))
+    Entry.first.Notes.push_back(Last);
+}
+
 std::vector<Finding> FindingSet::take() {
   for (const auto &[F, How] : llvm::make_second_range(Certain)) {
     if (How != Answer)

@@ -23,6 +23,7 @@ public:
   void add(Draft D, Standing How = Independent);
   /// Adds what a later run has found.
   void absorb(FindingSet Later);
+  void addToEach(const Note &Last);
   bool empty() const { return Certain.empty() && Guesses.empty(); }
   /// Sorted by place.
   std::vector<Finding> take();

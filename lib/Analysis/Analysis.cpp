@@ -60,13 +60,45 @@ public:
   }
 
 private:
-  /// Runs Task on each item. The outcomes are merged in the order of the items,
-  /// so that the threads leave no trace in the result.
   template <class Range, class Callable>
   std::vector<Outcome> runEach(const Range &Items, Callable Task) {
     std::vector<Outcome> Outcomes(Items.size());
     inParallel(Items.size(), Jobs,
                [&](size_t I) { Outcomes[I] = Task(Items[I]); });
+    return absorb(std::move(Outcomes));
+  }
+
+  /// The same for runs whose verdicts count only under --library. Those that
+  /// run out of steps are made again with more, while the allowance lasts.
+  template <class Range, class Callable>
+  std::vector<Outcome> runEntries(const Range &Items, const RunConfig &Config,
+                                  Callable Task) {
+    std::vector<Outcome> Outcomes(Items.size());
+    inParallel(Items.size(), Jobs,
+               [&](size_t I) { Outcomes[I] = Task(Items[I], Config); });
+    SmallVector<size_t> Starved;
+    for (auto [Index, Run] : enumerate(Outcomes))
+      if (Run.IsStarved && Options.Library && !Config.StartsProgram)
+        Starved.push_back(Index);
+    for (ArrayRef Left = Starved;
+         !Left.empty() && SpentOnEntries < Runs.Limits.StepsForEntries;) {
+      ArrayRef Wave = Left.take_front(RunsSideBySide);
+      inParallel(Wave.size(), Jobs, [&](size_t I) {
+        Outcome Again = Task(Items[Wave[I]], Config.thorough());
+        Again.Checked.Findings.absorb(
+            std::move(Outcomes[Wave[I]].Checked.Findings));
+        Outcomes[Wave[I]] = std::move(Again);
+      });
+      for (size_t Index : Wave)
+        SpentOnEntries += Outcomes[Index].Steps;
+      Left = Left.drop_front(Wave.size());
+    }
+    return absorb(std::move(Outcomes));
+  }
+
+  /// Merges the outcomes in their order, so that the threads leave no trace in
+  /// the result.
+  std::vector<Outcome> absorb(std::vector<Outcome> Outcomes) {
     for (Outcome &Each : Outcomes) {
       All.Findings.absorb(std::move(Each.Checked.Findings));
       Uploaded.insert(Each.Uploads.begin(), Each.Uploads.end());
@@ -97,9 +129,10 @@ private:
   /// Runs each list of roots for all configurations, and then for single ones.
   std::vector<Outcome> survey(ArrayRef<Engine::CallList> Each,
                               const RunConfig &Config) {
-    std::vector<Outcome> Outcomes = runEach(Each, [&](Engine::CallList Roots) {
-      return Runs.runFrom(Roots, Config);
-    });
+    std::vector<Outcome> Outcomes = runEntries(
+        Each, Config, [&](Engine::CallList Roots, const RunConfig &How) {
+          return Runs.runFrom(Roots, How);
+        });
     std::deque<Survey> Surveys;
     for (auto [Roots, First] : zip(Each, Outcomes))
       Surveys.emplace_back(P, Roots, std::move(First));
@@ -141,6 +174,21 @@ private:
     return Outcomes;
   }
 
+  /// With one GPU, `Thread % Count` and `Count - 1` are device 0.
+  void checkWithOneGpu(ArrayRef<RoutineList> Programs,
+                       ArrayRef<Outcome> Surveyed) {
+    std::vector<Engine::CallList> Sharing;
+    for (auto [Roots, Run] : zip(Programs, Surveyed))
+      if (Run.SharesCountedGpus)
+        Sharing.emplace_back(Roots);
+    RunConfig Config = RunConfig::forProgram(Runs.Limits).directed();
+    Config.HasOneGpu = true;
+    for (const Outcome &Run : runEach(Sharing, [&](Engine::CallList Roots) {
+           return Runs.runFrom(Roots, Config);
+         }))
+      Tally.addFaults(Run.Checked.Verdicts);
+  }
+
   /// Runs each program, and then whatever those runs did not reach.
   void checkPrograms() {
     DenseSet<const Routine *> Followed;
@@ -161,8 +209,10 @@ private:
       return Outcomes;
     };
     std::vector<RoutineList> Programs = programs(P);
-    for (auto [Roots, Run] :
-         zip(Programs, RunAll(Programs, RunConfig::forProgram(Runs.Limits))))
+    std::vector<Outcome> Surveyed =
+        RunAll(Programs, RunConfig::forProgram(Runs.Limits));
+    checkWithOneGpu(Programs, Surveyed);
+    for (auto [Roots, Run] : zip(Programs, Surveyed))
       // The callers that the options tell of are hazards themselves.
       if (!Options.Library && Options.ConcurrentEntryPoints.empty())
         Tally.addProgram(Roots, Run);
@@ -188,10 +238,11 @@ private:
     LibraryInterface Library(P, Options);
     RunConfig Config = RunConfig::forLibrary(Runs.Limits);
     std::vector<Outcome> Outcomes =
-        runEach(Library.entries(), [&](const Routine *Entry) {
-          RoutineList Round = Library.withMethods(*Entry);
-          return Runs.runClient({{}, Round, Round}, Config);
-        });
+        runEntries(Library.entries(), Config,
+                   [&](const Routine *Entry, const RunConfig &How) {
+                     RoutineList Round = Library.withMethods(*Entry);
+                     return Runs.runClient({{}, Round, Round}, How);
+                   });
     MapVector<const Variable *, RoutineList> Uploaders;
     for (auto [Entry, Run] : zip(Library.entries(), Outcomes)) {
       Tally.addRun(Run);
@@ -213,10 +264,11 @@ private:
           if (!is_contained(First->Callees, Second) &&
               !is_contained(Second->Callees, First))
             Pairs.insert({First, Second});
-    for (const Outcome &Run : runEach(Pairs, [&](auto Pair) {
-           return Runs.runClient({{}, Pair.first, Pair.second},
-                                 RunConfig::forLibrary(Runs.Limits));
-         }))
+    for (const Outcome &Run :
+         runEntries(Pairs, RunConfig::forLibrary(Runs.Limits),
+                    [&](auto Pair, const RunConfig &How) {
+                      return Runs.runClient({{}, Pair.first, Pair.second}, How);
+                    }))
       Tally.addRun(Run);
   }
 
@@ -260,6 +312,7 @@ private:
   UploadPlaces Uploaded;
   std::map<std::tuple<std::string, unsigned, unsigned>, GivenUp> Limits;
   std::string Dump;
+  uint64_t SpentOnEntries = 0;
 };
 
 } // namespace

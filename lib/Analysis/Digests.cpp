@@ -254,7 +254,7 @@ Digest Digests::wholeProgram() const {
   Hasher H;
   H.add(P.Effects, P.IsClosed, P.LoadsCode, OfSignature.lookup(0));
   for (const auto *Table : {&P.ByArity, &P.Untyped})
-    H.add(std::map<uint32_t, uint16_t>(Table->begin(), Table->end()));
+    H.add(std::map<uint32_t, EffectSet>(Table->begin(), Table->end()));
   // The rules ask by which calls an upload that has not run might be reached.
   SetVector<const Routine *> Above;
   for (const Variable &V : P.Variables)

@@ -20,6 +20,9 @@ struct Outcome {
   Doubt UnknownCall;
   /// A library function without a model may have selected a device.
   bool LibraryMaySelect = false;
+  /// The program has counted the GPUs, and has threads or resets that would
+  /// meet if there were only one.
+  bool SharesCountedGpus = false;
   /// The run has merged no paths that differ in their CUDA calls.
   bool IsExact = false;
   /// It has left out calls for want of steps, events or threads.

@@ -2,6 +2,7 @@
 
 #include "Analysis/Roots.h"
 #include "Domain/Value.h"
+#include "Summary/Regions.h"
 #include <map>
 #include <set>
 
@@ -57,6 +58,25 @@ bool takesOrGivesValues(const Routine &R) {
          });
 }
 
+/// Whether a string may get from here to a call that takes a kernel.
+bool mayPassString(const Routine &R) {
+  auto IsString = [](const facts::Instr &I) {
+    return I.Kind == facts::Op::String;
+  };
+  return any_of(R.Facts.Code, [&](const facts::Instr &I) {
+    if (I.Kind == facts::Op::GlobalRef) {
+      const Variable &V = *R.Owner.Globals[I.Ref];
+      return any_of(V.Owner.Functions[V.Facts.Initialiser]->Facts.Code,
+                    IsString);
+    }
+    const Routine *Callee = calleeOf(R, I);
+    return (!Callee || (effectsOfCall(*Callee) & NamesSymbol) != 0) &&
+           any_of(R.Facts.operands(I), [&](facts::Reg Operand) {
+             return IsString(R.Facts.Code[Operand]);
+           });
+  });
+}
+
 } // namespace
 
 RoutineList symbolRoots(const Program &P, unsigned Depth) {
@@ -70,8 +90,10 @@ RoutineList symbolRoots(const Program &P, unsigned Depth) {
       if (takesOrGivesValues(*Found[Begin]))
         Found.insert(Found[Begin]->Callers.begin(),
                      Found[Begin]->Callers.end());
-  return RoutineList(make_filter_range(
-      Found, [](const Routine *R) { return R->Facts.HostOnly; }));
+  return RoutineList(make_filter_range(Found, [](const Routine *R) {
+    return R->Facts.HostOnly &&
+           ((R->Effects & NamesVariable) != 0 || mayPassString(*R));
+  }));
 }
 
 std::vector<RoutineList> programs(const Program &P) {

@@ -92,6 +92,7 @@ VerdictSet Runner::check(const Trace &T, StringRef Kind, Outcome &Out) const {
   Out.Uploads.insert(T.Uploads.begin(), T.Uploads.end());
   for (auto [In, Which] : T.Limits)
     Out.Limits.push_back({In, Which});
+  Out.Steps = T.Steps;
   keepReach(T, Out);
   if (!Options.DumpTraces.empty() && Dumped.match(T.Root->Name)) {
     raw_string_ostream OS(Out.Dump);
@@ -133,6 +134,8 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
       Config.StartsProgram ? "as the program" : "with unknown callers";
   if (Config.CommitsToChoices)
     Kind = "for one configuration";
+  if (Config.HasOneGpu)
+    Kind += ", with one GPU";
   if (Config.Goal)
     Kind += ", towards '" + Config.Goal->Goal.Name.str() + "'";
   auto Body = [&](Engine &E, Outcome &Out) -> const Trace & {
@@ -140,9 +143,18 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
     Out.Checked.Verdicts = check(T, Kind, Out);
     if (Config.CommitsToChoices)
       dropAssumed(Out.Checked.Verdicts, T);
+    if (Config.HasOneGpu && T.CountedAt != 0)
+      Out.Checked.Findings.addToEach(
+          {P.locate(T.CountedAt),
+           "this happens on a machine where this call finds one GPU"});
+    Out.SharesCountedGpus =
+        T.CountedAt != 0 && any_of(T.Events, [](const Event &E) {
+          return E.Is == Event::Reset ? E.Until == 0
+                                      : E.Is == Event::Work && E.Thread != 0;
+        });
     Out.Followed = T.Followed;
-    Out.Steps = T.Steps;
     Out.IsExact = T.Gaps.empty() && T.Unresolved.empty() &&
+                  none_of(T.Accesses, std::mem_fn(&Access::Perhaps)) &&
                   none_of(T.Events, [](const Event &E) {
                     return E.On || (E.Under && !E.Under->Device.constant());
                   });

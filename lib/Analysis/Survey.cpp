@@ -8,8 +8,6 @@ using namespace llvm;
 namespace cudatidy::analysis {
 namespace {
 
-/// It is fixed, so that the results do not depend on the number of cores.
-constexpr size_t RunsSideBySide = 2;
 /// After this many runs in a row that follow nothing new, it gives up.
 constexpr unsigned MaxFruitless = 6;
 

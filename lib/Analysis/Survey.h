@@ -9,6 +9,10 @@
 
 namespace cudatidy::analysis {
 
+/// The runs that are made before an allowance is looked at again. It is fixed,
+/// so that the results do not depend on the number of cores.
+inline constexpr size_t RunsSideBySide = 2;
+
 /// A root's first run merges all its paths, which blurs who owns what, and in a
 /// large program it runs out of steps. This plans the runs that follow, each
 /// for one configuration: one with no goal, and then one towards each function

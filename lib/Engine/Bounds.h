@@ -24,6 +24,9 @@ struct Bounds {
   uint64_t MostSteps = 4'000'000 * Effort;
   /// Instructions in all the runs that have a goal.
   uint64_t StepsForGoals = 10'000'000 * Effort;
+  /// Instructions in all the runs of a library's entry points that are made
+  /// again with a program's budget.
+  uint64_t StepsForEntries = 40'000'000 * Effort;
   /// Further instructions in which to finish the functions that are open.
   uint64_t StepsToFinish = 4'000'000 * Effort;
   /// A function whose calls take no more than this is always followed.

@@ -52,7 +52,7 @@ std::optional<uint64_t> CallPolicy::allowance(const Routine &R,
              : Limits.StepsToCompute;
 }
 
-void CallPolicy::assume(uint16_t Effects, const Step *At,
+void CallPolicy::assume(EffectSet Effects, const Step *At,
                         const Routine *Skipped, const Doubt &Why) {
   Run.Done.Effects |= Effects;
   Mem.AnyMayBePinned |= (Effects & PinsHostMemory) != 0;
@@ -65,9 +65,10 @@ void CallPolicy::assume(uint16_t Effects, const Step *At,
           Skipped, Why);
   // The summary of a function that is in sight is no guess.
   if (Run.Config.TrustsUnseenCode)
-    Effects &= Skipped
-                   ? Skipped->Effects
-                   : (Why.Kind == DoubtKind::LibraryCall ? WaitsForDevice : 0);
+    Effects &= Skipped ? Skipped->Effects
+                       : (Why.Kind == DoubtKind::LibraryCall
+                              ? EffectSet{WaitsForDevice}
+                              : 0);
   if ((Effects & (WaitsForThreads | StartsThreads)) != 0) {
     Sync.maySignal();
     Sync.waitForAllOthers(Why);
@@ -91,10 +92,10 @@ bool CallPolicy::isGivenInput(const CallSite &Site) const {
   });
 }
 
-uint16_t CallPolicy::effectsWithoutModel(const Routine &R,
-                                         const CallSite &Site) const {
+EffectSet CallPolicy::effectsWithoutModel(const Routine &R,
+                                          const CallSite &Site) const {
   // A lock is either handed over, or the library's own.
-  uint16_t Effects = Site.Args.empty() ? WaitsForThreads : 0;
+  EffectSet Effects = Site.Args.empty() ? EffectSet{WaitsForThreads} : 0;
   for (auto [Index, Argument] : llvm::enumerate(Site.Args)) {
     if (Devices.isInUse(Argument))
       Effects |= ChangesDevice;
@@ -161,7 +162,7 @@ Value CallPolicy::skip(const Routine &R, const CallSite &Site,
                        const Doubt &Why) {
   return skip(
       R, Site,
-      {Why, static_cast<uint16_t>(
+      {Why, static_cast<EffectSet>(
                 R.Effects |
                 (Run.Config.UnseenCodeIsForeign ? 0 : R.PointerEffects))});
 }
@@ -244,8 +245,8 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
       R.isInert()) {
     bool IsUnknown = Foreign && R.Facts.Model == 0 && !IsCuda && !IsLibrary &&
                      !R.Facts.OnlyReports;
-    uint16_t Effects = IsUnknown ? effectsWithoutModel(R, Site)
-                                 : effectsOfModel(R.Facts.Model);
+    EffectSet Effects = IsUnknown ? effectsWithoutModel(R, Site)
+                                  : effectsOfModel(R.Facts.Model);
     // An atomic operation on memory that a kernel uses may wait for that too.
     if (!IsUnknown && (Effects & WaitsForThreads) != 0 && !Site.Args.empty())
       if (const Object *Target = Mem.objectOf(Site.Args[0]);
@@ -276,7 +277,7 @@ Value CallPolicy::callUnknown(const CallSite &Site) {
   Doubt Why{DoubtKind::IndirectCall, placeOf(Site.At)};
   Value Result = Run.Values.fresh(Why);
   clobberArguments(nullptr, Site, Result, 2);
-  uint16_t Effects = Run.P.effectsOfPointer(Site.shape());
+  EffectSet Effects = Run.P.effectsOfPointer(Site.shape());
   Out.gap(Site.At, Effects & (CallsCuda | NamesSymbol), nullptr, Why);
   if (!Run.Config.UnseenCodeIsForeign) {
     Statics.forgetExternal(Why);

@@ -52,14 +52,14 @@ public:
   Value callUnknown(const CallSite &Site);
 
   /// Applies a set of Effect, for code that is not followed.
-  void assume(uint16_t Effects, const Step *At, const Routine *Skipped,
+  void assume(EffectSet Effects, const Step *At, const Routine *Skipped,
               const Doubt &Why);
 
 private:
   bool mayCarrySymbol(const Routine &R, const CallSite &Site) const;
   bool isGivenInput(const CallSite &Site) const;
   /// What a prebuilt function with no model may do with what it is given.
-  uint16_t effectsWithoutModel(const Routine &R, const CallSite &Site) const;
+  EffectSet effectsWithoutModel(const Routine &R, const CallSite &Site) const;
   /// The result of a call that depends on its arguments alone.
   Value resultOf(llvm::StringRef Name, const CallSite &Site,
                  bool ReadsPointees);

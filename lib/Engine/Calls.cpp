@@ -92,7 +92,7 @@ std::optional<Value> Calls::candidatesFor(const Value &Callee,
           DoubtKind::LibraryCall)
     return std::nullopt;
   Value Any;
-  uint16_t Listed = 0;
+  EffectSet Listed = 0;
   for (const Routine *Candidate : It->second.Functions) {
     Any = M.Mem.join(Any, functionValue(*Candidate), Callee.hash());
     Listed |= effectsOfCall(*Candidate);
@@ -142,7 +142,7 @@ Value Calls::dispatch(const Routine &Method, CallSite Site) {
   // The object may be of any class that the program constructs.
   M.Mem.AnyClassGuessed = true;
   Value Any;
-  uint16_t Effects = 0;
+  EffectSet Effects = 0;
   for (const Routine *Overrider : Method.Overriders)
     if (Overrider->hasCode()) {
       Any = M.Mem.join(Any, functionValue(*Overrider), Marker.hash());
@@ -207,6 +207,10 @@ Value Calls::callRoutine(const Routine &R, const CallSite &Site) {
     return M.Policy.callUndefined(R, Site);
   }
 
+  if (M.Shares.onlyAborts(R)) {
+    M.Run.Now.Dead = true;
+    return {};
+  }
   if (M.Course.leavesOpen(R))
     return M.Policy.skip(R, Site,
                          Doubt{DoubtKind::CallLimit, placeOf(Site.At), &R});

@@ -85,13 +85,16 @@ void Contexts::bind() {
   Run.Now.Current = Run.make(Bound);
 }
 
-Value Contexts::count() {
-  WasCounted = true;
+Value Contexts::count(const Step *At) {
+  if (Run.Log.CountedAt == 0)
+    Run.Log.CountedAt = placeOf(At);
   if (Run.Config.CommitsToChoices)
     return {.Is = Value::Integer,
             .Traits = Value::FromDeviceCount,
-            .Offset = DevicesAssumed};
-  return Value::unknown(hashOf(Action::CountDevices), Value::Input);
+            .Offset = Run.Config.HasOneGpu ? 1 : DevicesAssumed};
+  // With no device, the call fails.
+  return Ranges.positive(
+      Value::unknown(hashOf(Action::CountDevices), Value::Input));
 }
 
 Value Contexts::choose(const Value &Device, const Step *At) {
@@ -148,6 +151,9 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
   Named.insert(Device.hash());
   if (Device == callersDevice())
     return callers();
+  // A program that is given other numbers is not meant for that machine.
+  if (Run.Config.HasOneGpu && !Device.isInteger(0))
+    return lost(Run.Values.here(DoubtKind::DeviceNumber), Device.hash());
   Value Number = choose(Run.Values.defined(Device), At);
   Context New{.From = Context::Chosen,
               .Device = Number,
@@ -167,7 +173,8 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
   }
   // A program that names a third device does not run with two, unless it counts
   // on from the user's, and has not asked how many there are.
-  int64_t First = !Chosen.empty() && !WasCounted ? Chosen.front().Ordinal : 0;
+  int64_t First =
+      !Chosen.empty() && Run.Log.CountedAt == 0 ? Chosen.front().Ordinal : 0;
   if (Run.Config.CommitsToChoices &&
       (Number.constant() >= First + DevicesAssumed || isBeyondList(New.Listed)))
     return lost(Run.Values.here(DoubtKind::LaterIterations), Number.hash());
@@ -304,7 +311,7 @@ bool Contexts::manage(const CudaCall &Call) {
       Run.Now.Current = initial();
     break;
   case Action::CountDevices:
-    Mem.store(Result, sizeof(int), count());
+    Mem.store(Result, sizeof(int), count(Call.At));
     break;
   case Action::DeviceHandle:
     Mem.store(Result, sizeof(int), Device);

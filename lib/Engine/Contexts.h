@@ -26,7 +26,7 @@ public:
   const Context *join(const State &A, const State &B, uint64_t Cause,
                       DoubtKind Loss);
   /// What cudaGetDeviceCount gives.
-  Value count();
+  Value count(const Step *At);
   /// Whether this is the number of a device that the run has named.
   bool isInUse(const Value &Number) const {
     return Number.Is == Value::Integer && Named.contains(Number.hash());
@@ -84,7 +84,7 @@ private:
   /// that one all along.
   std::deque<Context> OfCallers;
   Context *OpenCallers = nullptr;
-  bool UsedRuntimeApi = false, WasCounted = false;
+  bool UsedRuntimeApi = false;
 };
 
 } // namespace cudatidy::analysis

@@ -50,7 +50,18 @@ void DeviceMemory::noteUnresolved(const Doubt &Why, Access::Agent By,
 
 void DeviceMemory::noteIfUnresolved(const Value &Pointer, Access::Agent By,
                                     const Step *At) {
-  if (Pointer.Is == Value::Choice)
+  auto IsAllocated = [&](const Value &One) {
+    return One.Is == Value::Pointer && !One.has(Value::Assumed) &&
+           Mem.object(One.Ref).Is != Object::SymbolOnDevice;
+  };
+  if (Pointer.Is == Value::Choice && Run.isTraced() &&
+      llvm::all_of(Mem.alternatives(Pointer), IsAllocated))
+    for (const Value &One : Mem.alternatives(Pointer))
+      touch(One, {.When = Out.latest(Run.Running),
+                  .By = By,
+                  .Perhaps = true,
+                  .Part = {.Anywhere = true}});
+  else if (Pointer.Is == Value::Choice)
     noteUnresolved(Run.Values.here(DoubtKind::ValueAtBranch), By, At);
   else if (Pointer.Is == Value::Undefined && Mem.StrayStore)
     noteUnresolved(Mem.StrayStore, By, At);
@@ -91,7 +102,7 @@ const Context *DeviceMemory::homeOf(const Value &Pointer) const {
   const Event &Made = Run.Log.Events[Id];
   if (Id == 0 || Made.Shared)
     return nullptr;
-  return Made.Other ? Made.Other : Made.Under;
+  return Made.owner();
 }
 
 Value DeviceMemory::ownerOf(const Value &Pointer) {

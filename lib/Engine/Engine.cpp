@@ -17,6 +17,8 @@ Engine::Engine(const Program &P, const RunConfig &Config, Observer &Watch)
   M->Mem.TracksElements = (P.Effects & ChangesDevice) != 0;
   M->Run.Log.ForLibrary = Config.CallersOwnArguments;
   M->Run.Log.FromMain = Config.StartsProgram;
+  if (Config.GrowsWithCode && !Config.StartsProgram)
+    M->Cost.grant(Config.Limits.StepsInterleaved - Config.Limits.Steps);
   if (Config.CommitsToChoices)
     M->Run.Now.On = M->Run.make(Path{.Repeats = true});
 }
@@ -84,7 +86,8 @@ void Engine::finish() {
   Doubt Reached = M->Cost.exhaustion();
   // Destructors and unlocks were left out.
   if (M->Cost.isOverdrawn() || M->Cost.mustStop()) {
-    M->Out.doubtVisits(0, Reached);
+    for (Visit &V : Log.Visits)
+      V.Lost = V.Lost.orElse(Reached);
     Log.Gaps.push_back(
         {{.Under = M->Run.Now.Current}, CallsCuda, Log.Root, Reached});
   }
@@ -108,7 +111,9 @@ const Trace &Engine::run(CallList Roots) {
                          [](const Routine *R) {
                            return (effectsOfCall(*R) & Interleaves) != 0;
                          })
-          : Config.TracesThreads && (Root.OwnEffects & StartsThreads) != 0)
+          : Config.TracesThreads &&
+                ((Config.CommitsToChoices ? Root.Effects : Root.OwnEffects) &
+                 StartsThreads) != 0)
     M->Cost.grant(Config.Limits.StepsInterleaved - Config.Limits.Steps);
   M->Threads.start(
       nullptr,

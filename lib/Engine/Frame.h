@@ -23,6 +23,8 @@ struct Frame {
   /// visits in the trace, when it was passed.
   llvm::SmallDenseMap<int64_t, std::pair<const Context *, size_t>, 1> Passed{0};
   size_t JumpsTaken = 0;
+  /// The number of events in the trace at the latest jump.
+  size_t EventsAtJump = 0;
   Value Result;
   llvm::SmallVector<ObjectId, 16> Locals;
   /// The objects with a smaller id are older than the call.

@@ -23,7 +23,7 @@ bool Globals::isUntouched(const Variable &V, const Routine &User) const {
 /// main runs it first.
 bool Globals::canInitialiseLate(const Variable &V) const {
   const Routine &Code = initialiserOf(V);
-  uint16_t Effects = V.Facts.Const ? Code.OwnEffects : Code.Effects;
+  EffectSet Effects = V.Facts.Const ? Code.OwnEffects : Code.Effects;
   return (Effects & (CallsCuda | StartsThreads)) == 0 && !Cost.isTooDeep() &&
          (V.Facts.Defined || Code.hasCode());
 }

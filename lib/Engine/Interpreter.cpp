@@ -32,6 +32,8 @@ Value Interpreter::enter(const Routine &R, Reg Block, std::vector<Value> Regs,
   F.FirstObject = M.Mem.nextId();
   F.Scopes.emplace_back();
   runBlock(F, Block);
+  if (!F.Jumps.empty())
+    noteDeadEnd(F, F.EventsAtJump);
   leaveScopes(F, 1);
   jump(F, FunctionEnd);
   arrive(F, FunctionEnd);
@@ -41,6 +43,11 @@ Value Interpreter::enter(const Routine &R, Reg Block, std::vector<Value> Regs,
   for (ObjectId Local : F.Locals)
     M.Mem.release(Local);
   return F.Result;
+}
+
+void Interpreter::noteDeadEnd(const Frame &F, size_t FirstEvent) {
+  if (Now.Dead && !M.Turns.isStopping())
+    M.Out.abandon(std::max(FirstEvent, F.EventsAtJump));
 }
 
 void Interpreter::endProgram(const Module &From) {
@@ -464,9 +471,18 @@ Value Interpreter::runIf(Frame &F, Reg Index, const Value &Condition) {
   else if ((F[Index].Flags & OnlyIfCertain) != 0)
     Result = Else();
   else
-    Result = M.Course.branch(F, Index, Condition, Then, Else);
+    Result = M.Course.branch(
+        F, Index, Condition, [&] { return runSide(F, Index + 1); },
+        [&] { return runSide(F, F[Index + 1].End); });
   // The value of `a && b` depends on a.
   Result.From.Witness = std::max(Result.From.Witness, Condition.From.Witness);
+  return Result;
+}
+
+Value Interpreter::runSide(Frame &F, Reg Block) {
+  size_t FirstEvent = M.Run.Log.Events.size();
+  Value Result = runBlock(F, Block);
+  noteDeadEnd(F, FirstEvent);
   return Result;
 }
 
@@ -549,6 +565,7 @@ void Interpreter::jump(Frame &F, int64_t Label, const Value &Result) {
   if (Now.Dead)
     return;
   ++F.JumpsTaken;
+  F.EventsAtJump = M.Run.Log.Events.size();
   auto [It, New] = F.Jumps.insert({Label, Now});
   Value Merged =
       New ? Result : M.Paths.merge(It->second, Now, F.Result, Result);

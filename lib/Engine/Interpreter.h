@@ -43,6 +43,11 @@ private:
   Value runIf(Frame &F, facts::Reg Index, const Value &Condition);
   bool failsByAssumption(const Frame &F, facts::Reg Branch,
                          const Value &Condition, bool Holds);
+  /// Runs one side of an undecided test.
+  Value runSide(Frame &F, facts::Reg Block);
+  /// If the path has ended, tells the trace that its latest events lead
+  /// nowhere.
+  void noteDeadEnd(const Frame &F, size_t FirstEvent);
   Value runScope(Frame &F, facts::Reg Body);
   void runTry(Frame &F, facts::Reg Index);
   void runApproximation(Frame &F, facts::Reg Index);

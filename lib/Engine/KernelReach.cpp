@@ -1,6 +1,7 @@
 //===- KernelReach.cpp - What one launch touches --------------------------===//
 
 #include "Engine/KernelReach.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace cudatidy::facts;
 
@@ -49,16 +50,25 @@ llvm::SmallVector<Value, 1> KernelReach::valuesOf(const Source &From,
 Value KernelReach::evaluate(const Linear &T) {
   if (T.Is == Linear::Unknown)
     return {};
+  // Like terms are collected, so that `Row * Width - Width` is 0 for row 1.
   Value Sum = Value::integer(T.Constant);
+  llvm::SmallMapVector<uint64_t, std::pair<Value, Value>, 2> Terms;
   for (const Linear::Summand &Part : T.Summands) {
-    auto Found = valuesOf(Part.Of, nullptr, Part.Size);
-    if (Found.size() != 1 || Found[0].Is == Value::Undefined ||
-        Part.Of.Loads.size() > (Kernel.Facts.IsKernel ? 1 : 2))
-      return {};
-    Sum = compute(BinaryOp::Add, Sum,
-                  compute(BinaryOp::Mul, Ranges.resolve(Found[0]),
-                          Value::integer(Part.Scale)));
+    Value Open = Value::integer(1), Times = Value::integer(Part.Scale);
+    for (const Linear::Factor &Each : Part.Factors) {
+      auto Found = valuesOf(Each.Of, nullptr, Each.Size);
+      if (Found.size() != 1 || Found[0].Is == Value::Undefined ||
+          Each.Of.Loads.size() > (Kernel.Facts.IsKernel ? 1 : 2))
+        return {};
+      Value Given = Ranges.resolve(Found[0]);
+      Value &Into = Given.constant() ? Times : Open;
+      Into = compute(BinaryOp::Mul, Into, Given);
+    }
+    if (auto [It, New] = Terms.try_emplace(Open.hash(), Open, Times); !New)
+      It->second.second = compute(BinaryOp::Add, It->second.second, Times);
   }
+  for (const auto &[Open, Times] : llvm::make_second_range(Terms))
+    Sum = compute(BinaryOp::Add, Sum, compute(BinaryOp::Mul, Open, Times));
   return Sum;
 }
 
@@ -80,15 +90,24 @@ KernelReach::Outcome KernelReach::passes(const Guard &Test) {
   // `if (i < n)` only cuts off the end.
   bool IsUpperBound =
       (Test.Op == BinaryOp::Less || Test.Op == BinaryOp::LessEqual) &&
-      Test.Left.Offset.Summands.empty();
+      (Test.Left.Offset.Summands.empty() ||
+       (Test.Left.Offset.Is == Linear::Varying &&
+        Test.Right.Is == Linear::Uniform));
   return Holds.value_or(IsUpperBound) ? ByFirstThread : BySomeThread;
 }
 
 KernelReach::Outcome KernelReach::happens(const DeviceUse &Use) {
   Outcome Result = ByFirstThread;
-  for (const Guard &Test : Use.When)
-    if (Outcome Own = passes(Test); Own != ByFirstThread && Result != Never)
+  for (const Guard &Test : Use.When) {
+    Outcome Own = passes(Test);
+    if (Own == Never)
+      return Never;
+    // `if (y == LastRow) Halo[x] = ...;` begins at x = 0 all the same.
+    uint8_t Steady = Test.Left.Offset.steadyAxes() & Test.Right.steadyAxes();
+    if (Own == BySomeThread &&
+        (Steady | Use.Address.Offset.SteadyAlong) != Linear::AllAxes)
       Result = Own;
+  }
   return Result;
 }
 

@@ -32,7 +32,9 @@ void LoopRunner::run() {
   while (enter()) {
     const Path *Entered = Now.On;
     size_t Exits = F.JumpsTaken;
+    size_t Known = M.Run.Log.Entered.size();
     iterate();
+    BrokeNewGround = M.Run.Log.Entered.size() != Known;
     if (Now.Dead)
       break;
     // A test inside the body that leaves the loop is as good as its own.
@@ -88,6 +90,9 @@ uint64_t LoopRunner::iterationsAllowed() const {
     return Done + 1;
   if (keepsServing())
     return std::max(Limits.Iterations / 2, iterationsAssumed());
+  // It goes through a table of tests, layers or phases.
+  if (Commits && BrokeNewGround && Undecided == 0 && Done < Limits.Iterations)
+    return Done + 1;
   if (Undecided >= iterationsAssumed() ||
       Taken > M.Cost.scaled(Limits.StepsInLoop) + Limits.StepsToCompute ||
       (Taken > Limits.StepsToCompute && !hasEffects(F.Code, Test - 1)))
@@ -230,7 +235,9 @@ void LoopRunner::runGenerically() {
   size_t FirstGeneric = M.Run.Log.Events.size();
   iterate();
   // The first iterations are no sample of a loop that changes its device later.
-  auto IsReset = [](const Event &E) { return E.Is == Event::Reset; };
+  auto IsReset = [](const Event &E) {
+    return E.Is == Event::Reset && E.Until == 0;
+  };
   llvm::ArrayRef Events = M.Run.Log.Events;
   if (Selected != M.Threads.distributesWork() ||
       (llvm::any_of(Events.drop_front(FirstGeneric), IsReset) &&

@@ -79,6 +79,8 @@ private:
   /// The user decides how often it runs.
   bool EndsOnInput = false;
   bool WasUndecided = false;
+  /// The latest iteration entered a function with CUDA that was new to the run.
+  bool BrokeNewGround = false;
   /// Some path has jumped out of the body.
   bool MayHaveLeft = false;
   unsigned Done = 0;

@@ -14,7 +14,11 @@ static bool isNumber(const Value &V) {
 }
 
 Range Numbers::rangeOf(const Path *On, uint64_t Subject) const {
-  return Bounded.contains(Subject) ? analysis::rangeOf(On, Subject) : Range();
+  Range Known =
+      Bounded.contains(Subject) ? analysis::rangeOf(On, Subject) : Range();
+  if (Positive.contains(Subject))
+    Known.Low = std::max<int64_t>(Known.Low, 1);
+  return Known;
 }
 
 Value Numbers::lookUp(const Value &V) const {

@@ -30,6 +30,12 @@ public:
   Value resolve(const Value &V) const {
     return V.Is == Value::Unknown && Pinned.contains(V.Name) ? lookUp(V) : V;
   }
+  /// Tells that an unknown number is at least 1 on every path, and gives it.
+  Value positive(Value V) {
+    Positive.insert(V.Name);
+    V.Traits |= Value::NonZero;
+    return V;
+  }
   /// Takes an unknown number to be this one from here on, if the path allows
   /// it.
   bool pin(const Value &V, int64_t Number);
@@ -65,6 +71,7 @@ private:
   std::unordered_map<uint64_t, Comparison> Comparisons;
   /// The names that any path has given a range, and a single value.
   std::unordered_set<uint64_t> Bounded, Pinned;
+  llvm::SmallDenseSet<uint64_t, 2> Positive;
   /// The operands of each `i % n`, and the names of the n that count GPUs.
   std::unordered_map<uint64_t, std::pair<int64_t, Value>> Remainders;
   std::unordered_set<uint64_t> DeviceCounts;

@@ -21,7 +21,7 @@ std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
   Account All = ByFunction.lookup(payerOf(R));
   if (All.Calls < 2 || isShort(All))
     return std::nullopt;
-  uint16_t Static = R.Effects | R.PointerEffects;
+  EffectSet Static = R.Effects | R.PointerEffects;
   if (((R.Effects | All.Did) & (CallsCuda | NamesSymbol | StartsThreads)) ==
       0) {
     bool Builds = All.MovedPointers || (All.Did & WaitsForThreads) != 0;
@@ -29,8 +29,9 @@ std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
       return std::nullopt;
     // What it may call through a pointer, as a pool's worker does, may differ.
     if ((R.PointerEffects & CallsCuda) == 0)
-      return Refusal{{DoubtKind::CallLimit, placeOf(At), &R},
-                     static_cast<uint16_t>(Static & (All.Did | OrdersThreads))};
+      return Refusal{
+          {DoubtKind::CallLimit, placeOf(At), &R},
+          static_cast<EffectSet>(Static & (All.Did | OrdersThreads))};
   }
 
   auto Of = [&](uint64_t Key) {
@@ -44,8 +45,8 @@ std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
       Limits.RationOfChain * ((Chain.DidLast & Allocates) != 0 ? 8 : 1);
   if (Cost.Stack.Repetitions > 1 && Chain.Calls >= 2 &&
       Chain.Steps > Cost.scaled(Ration)) {
-    uint16_t Again = Chain.DidLast | (Chain.Did & WaitsForThreads) |
-                     (Static & (WaitsForDevice | OrdersThreads));
+    EffectSet Again = Chain.DidLast | (Chain.Did & WaitsForThreads) |
+                      (Static & (WaitsForDevice | OrdersThreads));
     if (!Chain.Leaves)
       Again |= Static & (ChangesDevice | Uploads);
     return Refusal{{DoubtKind::LaterIterations, placeOf(At), &R},
@@ -53,11 +54,26 @@ std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
                    /*IsRepeat=*/true,
                    Chain.Leaves};
   }
+  // One configuration of a program has fewer functions to feed.
+  uint64_t OfFunction =
+      Limits.RationOfFunction *
+      (Run.Config.CommitsToChoices && Run.Config.StartsProgram ? 4 : 1);
   if (Account Here = Of(keyOf(R, nullptr));
-      Here.Calls >= 4 && Here.Steps > Cost.scaled(Limits.RationOfFunction))
+      Here.Calls >= 4 && Here.Steps > Cost.scaled(OfFunction))
     return Refusal{{DoubtKind::StepLimit, placeOf(At), Run.Log.Root},
-                   static_cast<uint16_t>(Static & (R.Effects | All.Did))};
+                   static_cast<EffectSet>(Static & (R.Effects | All.Did))};
   return std::nullopt;
+}
+
+bool Rations::onlyAborts(const Routine &R) const {
+  if (!R.NeverReturns)
+    return false;
+  // A thread may wake others as it leaves with pthread_exit.
+  EffectSet Matters = CallsCuda | NamesSymbol | StartsThreads |
+                      (Run.Running != 0 ? EffectSet{OrdersThreads} : 0);
+  return (R.Effects & Matters) == 0 &&
+         (Run.Config.FollowsOnlySymbols ||
+          ByFunction.lookup(payerOf(R)).Calls >= 2);
 }
 
 void Rations::observe(const Routine &R, const Step *At,

@@ -20,7 +20,7 @@ public:
   struct Refusal {
     Doubt Why;
     /// What it is taken to do: a set of Effect.
-    uint16_t Effects = 0;
+    EffectSet Effects = 0;
     /// It only repeats calls that were followed from the same place, as the
     /// later iterations of a loop do.
     bool IsRepeat = false;
@@ -28,6 +28,9 @@ public:
     const Context *Leaves = nullptr;
   };
   std::optional<Refusal> refuse(const Routine &R, const Step *At) const;
+  /// Whether the function ends the program, and a further look at how it does
+  /// so would show nothing.
+  bool onlyAborts(const Routine &R) const;
   /// Runs a call that was not refused, and learns from it.
   void observe(const Routine &R, const Step *At,
                llvm::function_ref<void()> Call);
@@ -37,10 +40,10 @@ private:
     uint64_t Calls = 0;
     uint64_t Steps = 0;
     /// The Effects that the calls have had.
-    uint16_t Did = 0;
+    EffectSet Did = 0;
     bool MovedPointers = false;
     /// The same for the latest call.
-    uint16_t DidLast = 0;
+    EffectSet DidLast = 0;
     const Context *Leaves = nullptr;
   };
   /// Names the function with the running thread and its device, and with At

@@ -66,17 +66,25 @@ void Recorder::visit(const Step *At, const Doubt &Lost) {
   Visit New{placeOf(At), Run.Now.On,
             Run.InLateInitialiser
                 ? Doubt{DoubtKind::StaticInitialiser, placeOf(At)}
-                : Lost.orElse(approximation())};
+                : Lost.orElse(approximation()),
+            Run.Running};
   if (New.Where != 0)
     Run.Log.Visits.push_back(New);
 }
 
 void Recorder::doubtVisits(size_t First, const Doubt &Why) {
   for (Visit &V : llvm::drop_begin(Run.Log.Visits, First))
-    V.Lost = V.Lost.orElse(Why);
+    if (V.Thread == Run.Running)
+      V.Lost = V.Lost.orElse(Why);
 }
 
-void Recorder::gap(const Step *At, uint16_t Effects, const Routine *Skipped,
+void Recorder::abandon(size_t First) {
+  for (Event &E : llvm::drop_begin(Run.Log.Events, First))
+    if (E.Thread == Run.Running && E.Until == 0)
+      E.Until = Run.Log.Events.size();
+}
+
+void Recorder::gap(const Step *At, EffectSet Effects, const Routine *Skipped,
                    const Doubt &Why) {
   assert(Why && "a gap has a reason");
   if (!Run.isTraced() || Effects == 0)

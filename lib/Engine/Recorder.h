@@ -31,9 +31,11 @@ public:
   Moment moment(const Step *At);
   /// Notes that a use runs, and why no rule can decide it if so.
   void visit(const Step *At, const Doubt &Lost = {});
-  /// Puts a doubt on the visits from number First on.
+  /// Puts a doubt on the thread's visits from number First on.
   void doubtVisits(size_t First, const Doubt &Why);
-  void gap(const Step *At, uint16_t Effects, const Routine *Skipped,
+  /// Tells that the thread's events from number First on have led to an exit.
+  void abandon(size_t First);
+  void gap(const Step *At, EffectSet Effects, const Routine *Skipped,
            const Doubt &Why);
 
   /// The doubt about the approximated code that the thread is in, if any.

@@ -44,6 +44,13 @@ struct RunConfig {
     return Directed;
   }
 
+  /// The same run, with the budget of a whole program.
+  RunConfig thorough() const {
+    RunConfig Thorough = *this;
+    Thorough.GrowsWithCode = true;
+    return Thorough;
+  }
+
   /// What the globals that some function changes hold when they are first used.
   enum class InitialGlobals : uint8_t {
     AsAtStart,
@@ -85,6 +92,8 @@ struct RunConfig {
   bool DeviceReachesHost = false;
   /// The device numbers that the user or the caller chooses are all the same.
   bool ChoosesOneDevice = false;
+  /// The machine of that one configuration has a single GPU.
+  bool HasOneGpu = false;
 };
 
 } // namespace cudatidy::analysis

@@ -96,7 +96,7 @@ struct RunState {
   /// What the running thread has done in its innermost call.
   struct Deeds {
     /// A set of Effect.
-    uint16_t Effects = 0;
+    EffectSet Effects = 0;
     /// It has stored or returned the address of an object.
     bool MovedPointers = false;
     /// It has branched on something that the user chooses.

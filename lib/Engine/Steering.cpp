@@ -26,6 +26,32 @@ static bool regrows(const Frame &F, Reg Index, const Value &Condition) {
          !hasEffects(F.Code, F[Index + 1].End);
 }
 
+/// Whether the If at Index is like `if (Option) cudaDeviceReset();`, after
+/// which the program goes on.
+static bool resetsOnRequest(const Frame &F, Reg Index, const Value &Condition) {
+  return Condition.has(Value::Input) && (F.Code.Effects & EndsContext) != 0 &&
+         (effectsIn(F.Code, Index + 1) & (EndsContext | Frees)) ==
+             EndsContext &&
+         !hasEffects(F.Code, F[Index + 1].End) && !hasJump(F.Code, Index) &&
+         !alwaysStops(F.Code, Index + 1);
+}
+
+/// Of two ways that the user chooses between, the one that waits for no thread:
+/// true for the first.
+static std::optional<bool> sideThatDoesNotWait(const Frame &F, Reg Index,
+                                               const Value &Condition) {
+  Reg Else = F[Index + 1].End;
+  if (!Condition.has(Value::Input) || F[Else].End == Else + 1)
+    return std::nullopt;
+  EffectSet First = effectsIn(F.Code, Index + 1);
+  EffectSet Second = effectsIn(F.Code, Else);
+  if (((First ^ Second) & WaitsForThreads) == 0 ||
+      (First & Second & OrdersThreads) == 0 ||
+      ((First | Second) & Allocates) != 0)
+    return std::nullopt;
+  return (First & WaitsForThreads) == 0;
+}
+
 std::optional<Steering::Turn> Steering::prefers(const Frame &F, Reg Index) {
   auto [It, IsNew] = Ranks.try_emplace(&F.Code);
   if (IsNew)
@@ -70,6 +96,13 @@ Value Steering::branch(const Frame &F, Reg Index, const Value &Condition,
     Best = prefers(F, Index);
   else if (Way && Run.isTraced() && (F.Code.Effects & CallsCuda) != 0)
     Best = picks(F, Index);
+  if (!Best && Run.Config.CommitsToChoices &&
+      resetsOnRequest(F, Index, Condition))
+    Best = Turn{.First = true};
+  // A worker that is kept waiting would run after its twin, and not beside it.
+  if (!Best && Way && Run.Running != 0 && Way->passes(F.Code))
+    if (std::optional<bool> First = sideThatDoesNotWait(F, Index, Condition))
+      Best = Turn{*First};
   if (!Best)
     return Paths.fork(Condition, Then, Else);
   if (!Best->OtherIsDetour) {

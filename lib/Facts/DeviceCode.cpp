@@ -8,13 +8,14 @@ namespace cudatidy::facts {
 namespace {
 
 constexpr size_t MaxSummands = 4;
+constexpr size_t MaxFactors = 2;
 constexpr size_t MaxLoads = 4;
 
-/// Products of these cannot overflow.
+/// Sums of a few products of these cannot overflow.
 bool isSmall(const Linear &T) {
-  return llvm::isInt<31>(T.Constant) &&
+  return llvm::isInt<30>(T.Constant) &&
          llvm::all_of(T.Summands, [](const Linear::Summand &S) {
-           return llvm::isInt<31>(S.Scale);
+           return llvm::isInt<30>(S.Scale);
          });
 }
 
@@ -35,47 +36,92 @@ DeviceValue beforeLastLoad(const Source &From,
 }
 
 Linear substitute(const Linear &T, std::span<const DeviceValue> Args) {
-  Linear Sum{T.Is, T.Constant};
+  Linear Sum{T.Is, T.Constant, {}, T.SteadyAlong};
   for (const Linear::Summand &S : T.Summands) {
-    DeviceValue Given = beforeLastLoad(S.Of, Args);
-    if (S.Of.Loads.size() > 1)
-      Given = {{}, Given.loadNumber(S.Size)};
-    Sum =
-        Given.isPointer() ? Linear() : Sum + Given.Offset * Linear::of(S.Scale);
+    Linear Term = Linear::of(S.Scale);
+    for (const Linear::Factor &Each : S.Factors) {
+      DeviceValue Given = beforeLastLoad(Each.Of, Args);
+      if (Each.Of.Loads.size() > 1)
+        Given = {{}, Given.loadNumber(Each.Size)};
+      Term = Given.isPointer() ? Linear() : Term * Given.Offset;
+    }
+    Sum = Sum + Term;
   }
   return Sum;
+}
+
+/// A zero that varies as a sum or a product of the two does.
+Linear zeroLike(const Linear &A, const Linear &B) {
+  if (A.Is == Linear::Uniform && B.Is == Linear::Uniform)
+    return Linear::of(0);
+  return {Linear::Varying,
+          0,
+          {},
+          static_cast<uint8_t>(A.steadyAxes() & B.steadyAxes())};
+}
+
+/// Adds a summand, to a like one if there is one.
+void add(Linear &To, Linear::Summand New) {
+  auto Like = llvm::find_if(To.Summands, [&](const Linear::Summand &S) {
+    return S.Factors == New.Factors;
+  });
+  if (Like == To.Summands.end())
+    To.Summands.push_back(std::move(New));
+  else
+    Like->Scale += New.Scale;
+  llvm::erase_if(To.Summands,
+                 [](const Linear::Summand &S) { return S.Scale == 0; });
+}
+
+bool canCombine(const Linear &A, const Linear &B) {
+  return A.Is != Linear::Unknown && B.Is != Linear::Unknown && isSmall(A) &&
+         isSmall(B);
+}
+
+Linear bounded(Linear T) {
+  bool Fits = T.Summands.size() <= MaxSummands &&
+              llvm::all_of(T.Summands, [](const Linear::Summand &S) {
+                return S.Factors.size() <= MaxFactors;
+              });
+  return Fits ? std::move(T) : Linear();
 }
 
 } // namespace
 
 Linear operator+(const Linear &A, const Linear &B) {
-  if (A.Is == Linear::Unknown || B.Is == Linear::Unknown || !isSmall(A) ||
-      !isSmall(B) || A.Summands.size() + B.Summands.size() > MaxSummands)
+  if (!canCombine(A, B))
     return {};
-  Linear Sum = A;
-  if (B.Is == Linear::Varying)
-    Sum.Is = Linear::Varying;
-  Sum.Constant += B.Constant;
-  llvm::append_range(Sum.Summands, B.Summands);
-  return Sum;
+  Linear Sum = zeroLike(A, B);
+  Sum.Constant = A.Constant + B.Constant;
+  Sum.Summands = A.Summands;
+  for (const Linear::Summand &S : B.Summands)
+    add(Sum, S);
+  return bounded(std::move(Sum));
 }
 
 Linear operator*(const Linear &A, const Linear &B) {
   // In `blockIdx.y * Width` the width does not matter to the first thread.
-  for (const Linear *Factor : {&A, &B})
-    if (Factor->isConstant() && Factor->Constant == 0)
-      return *Factor;
-  const Linear &Factor = A.isConstant() ? A : B;
-  Linear Product = A.isConstant() ? B : A;
-  if (!Factor.isConstant() || Product.Is == Linear::Unknown || !isSmall(A) ||
-      !isSmall(B))
+  for (auto [Zero, Other] : {std::pair(&A, &B), std::pair(&B, &A)})
+    if (Zero->isConstant() && Zero->Constant == 0)
+      return Zero->Is == Linear::Varying && Other->Is == Linear::Varying
+                 ? zeroLike(A, B)
+                 : *Zero;
+  if (!canCombine(A, B))
     return {};
-  if (Factor.Is == Linear::Varying)
-    Product.Is = Linear::Varying;
-  Product.Constant *= Factor.Constant;
-  for (Linear::Summand &S : Product.Summands)
-    S.Scale *= Factor.Constant;
-  return Product;
+  Linear Product = zeroLike(A, B);
+  Product.Constant = A.Constant * B.Constant;
+  for (const Linear::Summand &S : B.Summands)
+    add(Product, {S.Factors, S.Scale * A.Constant});
+  for (const Linear::Summand &S : A.Summands) {
+    add(Product, {S.Factors, S.Scale * B.Constant});
+    for (Linear::Summand Both : B.Summands) {
+      Both.Factors.insert(Both.Factors.begin(), S.Factors.begin(),
+                          S.Factors.end());
+      Both.Scale *= S.Scale;
+      add(Product, std::move(Both));
+    }
+  }
+  return bounded(std::move(Product));
 }
 
 DeviceValue DeviceValue::loadPointer() const {
@@ -93,7 +139,7 @@ Linear DeviceValue::loadNumber(uint8_t Size) const {
   if (From.Root != Source::Argument ||
       llvm::is_contained(From.Loads, Source::AnyOffset))
     return {};
-  return {Linear::Uniform, 0, {{From, Size}}};
+  return {Linear::Uniform, 0, {{.Factors = {{From, Size}}}}};
 }
 
 std::optional<bool> Guard::outcome() const {

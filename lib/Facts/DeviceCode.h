@@ -53,7 +53,8 @@ struct Source {
 };
 
 /// A number, as the first thread of a launch computes it in its first
-/// iteration: a constant, plus multiples of arguments.
+/// iteration: a constant, plus multiples of arguments and of products of two,
+/// as in `(FirstRow - 1) * Width`.
 struct Linear {
   enum Kind : uint8_t {
     Unknown,
@@ -61,9 +62,15 @@ struct Linear {
     Uniform,
     Varying,
   };
-  struct Summand {
+  /// A bit for each of x, y and z.
+  static constexpr uint8_t AllAxes = 7;
+  struct Factor {
     Source Of;
     uint8_t Size = 0;
+    bool operator==(const Factor &) const = default;
+  };
+  struct Summand {
+    std::vector<Factor> Factors;
     int64_t Scale = 1;
     bool operator==(const Summand &) const = default;
   };
@@ -71,9 +78,12 @@ struct Linear {
   Kind Is = Unknown;
   int64_t Constant = 0;
   std::vector<Summand> Summands;
+  /// If it varies, the axes of the grid along which it does not.
+  uint8_t SteadyAlong = 0;
 
   static Linear of(int64_t Number) { return {Uniform, Number}; }
   bool isConstant() const { return Is != Unknown && Summands.empty(); }
+  uint8_t steadyAxes() const { return Is == Uniform ? AllAxes : SteadyAlong; }
   bool operator==(const Linear &) const = default;
 };
 

@@ -18,11 +18,12 @@ auto fields(Is<Edit> auto &E) {
 namespace facts {
 
 auto fields(Is<Source> auto &S) { return std::tie(S.Root, S.Index, S.Loads); }
+auto fields(Is<Linear::Factor> auto &F) { return std::tie(F.Of, F.Size); }
 auto fields(Is<Linear::Summand> auto &S) {
-  return std::tie(S.Of, S.Size, S.Scale);
+  return std::tie(S.Factors, S.Scale);
 }
 auto fields(Is<Linear> auto &T) {
-  return std::tie(T.Is, T.Constant, T.Summands);
+  return std::tie(T.Is, T.Constant, T.Summands, T.SteadyAlong);
 }
 auto fields(Is<DeviceValue> auto &V) { return std::tie(V.Base, V.Offset); }
 auto fields(Is<Guard> auto &G) { return std::tie(G.Op, G.Left, G.Right); }

@@ -79,8 +79,11 @@ private:
       source(V.Base);
     }
     for (const Linear::Summand &S : V.Offset.Summands) {
-      OS << Plus << S.Scale << '*';
-      source(S.Of);
+      OS << Plus << S.Scale;
+      for (const Linear::Factor &Each : S.Factors) {
+        OS << '*';
+        source(Each.Of);
+      }
     }
     if (V.Offset.Is != Linear::Unknown)
       OS << Plus << V.Offset.Constant;

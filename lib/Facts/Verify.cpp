@@ -32,9 +32,10 @@ private:
   bool valid(const Source &S) const {
     return S.Root != Source::Symbol || S.Index < U.Globals.size();
   }
-  bool valid(const Linear::Summand &S) const {
-    return S.Of.Root == Source::Argument;
+  bool valid(const Linear::Factor &F) const {
+    return F.Of.Root == Source::Argument;
   }
+  bool valid(const Linear::Summand &S) const { return all(S.Factors); }
   bool valid(const DeviceValue &V) const {
     return valid(V.Base) && all(V.Offset.Summands);
   }

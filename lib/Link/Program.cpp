@@ -5,9 +5,9 @@
 
 namespace cudatidy::analysis {
 
-uint16_t Program::effectsOfPointer(CallShape Call) const {
+EffectSet Program::effectsOfPointer(CallShape Call) const {
   const auto &Loose = Call.Signature == 0 ? ByArity : Untyped;
-  uint16_t InSight = Loose.lookup(Call.Arguments) | Loose.lookup(AnyArity);
+  EffectSet InSight = Loose.lookup(Call.Arguments) | Loose.lookup(AnyArity);
   if (auto It = BySignature.find(Call.Signature); It != BySignature.end())
     InSight |= It->second.Effects;
   // A library's callback is taken to leave its symbols and peer access alone,

@@ -32,8 +32,11 @@ struct Module {
   llvm::StringRef string(facts::StringId Id) const { return Facts.Strings[Id]; }
 };
 
-/// What running a function may involve. A set of these is their bitwise or.
-enum Effect : uint16_t {
+/// The bitwise or of some Effects.
+using EffectSet = uint32_t;
+
+/// What running a function may involve.
+enum Effect : EffectSet {
   NamesSymbol = 1 << 0,
   CallsCuda = 1 << 1,
   Uploads = 1 << 2,
@@ -54,6 +57,11 @@ enum Effect : uint16_t {
   /// something. One that only takes and releases locks does not.
   WaitsForThreads = 1 << 14,
   PinsHostMemory = 1 << 15,
+  /// It may leave something behind in the current context, as a free, a wait
+  /// or a query does not.
+  FillsContext = 1 << 16,
+  /// It names a variable or a texture, and not just a kernel.
+  NamesVariable = 1 << 17,
   /// What a project's function that is out of sight is taken to do.
   Anything = Uploads | ChangesDevice | WaitsForDevice | EnablesPeer |
              OrdersThreads | WaitsForThreads,
@@ -126,11 +134,11 @@ struct Routine {
   std::optional<analysis::Conduct> Conduct;
   /// Its definitions, if several units have one and none is the nearest.
   llvm::SmallVector<Routine *, 0> Namesakes;
-  uint16_t OwnEffects = 0;
+  EffectSet OwnEffects = 0;
   /// With those of its callees.
-  uint16_t Effects = 0;
+  EffectSet Effects = 0;
   /// The effects of what it and its callees may call through a pointer.
-  uint16_t PointerEffects = 0;
+  EffectSet PointerEffects = 0;
   /// It is a library's, and knows nothing of the project's state.
   bool Foreign = false;
   /// It is the CUDA runtime's or the driver's, and not just named like one.
@@ -197,26 +205,26 @@ public:
   std::deque<Routine> Routines;
   std::deque<Variable> Variables;
   /// The effects of all code together.
-  uint16_t Effects = 0;
+  EffectSet Effects = 0;
   /// No code of the project is missing, and nothing calls it but a main.
   bool IsClosed = false;
   /// It finds functions by name, which may be the driver's.
   bool LoadsCode = false;
   /// What calls through pointers can reach.
   struct Pointees {
-    uint16_t Effects = 0;
+    EffectSet Effects = 0;
     /// Closures are not listed.
     llvm::SmallSetVector<const Routine *, 1> Functions;
   };
   llvm::DenseMap<uint32_t, Pointees> BySignature;
   /// The effects of all pointees by their number of parameters, and those of
   /// the ones whose signature is unknown.
-  llvm::DenseMap<uint32_t, uint16_t> ByArity, Untyped;
+  llvm::DenseMap<uint32_t, EffectSet> ByArity, Untyped;
   /// The key of closures, whose parameters are not recorded.
   static constexpr uint32_t AnyArity = UINT16_MAX + 1;
 
   /// What a call through an unknown pointer may do.
-  uint16_t effectsOfPointer(CallShape Call) const;
+  EffectSet effectsOfPointer(CallShape Call) const;
   Location locate(Place Where) const;
   /// Where the code at a place is spelled, if in a macro's body.
   Place macroBody(Place Where) const;

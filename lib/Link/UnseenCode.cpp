@@ -8,12 +8,12 @@ using namespace llvm;
 namespace cudatidy::analysis {
 
 uint16_t effectsOfModel(uint8_t Traits) {
-  constexpr std::pair<facts::ModelTrait, uint16_t> Meanings[] = {
+  constexpr std::pair<facts::ModelTrait, EffectSet> Meanings[] = {
       {facts::MayWaitForThreads, OrdersThreads | WaitsForThreads},
       {facts::MayWaitForDevice, WaitsForDevice},
       {facts::MaySelectDevice, ChangesDevice},
       {facts::MayEnablePeer, EnablesPeer}};
-  uint16_t Effects = 0;
+  EffectSet Effects = 0;
   for (auto [Trait, Means] : Meanings)
     if ((Traits & Trait) != 0)
       Effects |= Means;

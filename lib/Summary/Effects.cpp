@@ -24,7 +24,7 @@ struct Pointers {
   llvm::DenseSet<const Routine *> Cast;
   std::vector<std::pair<const Routine *, Reg>> Closures;
   /// The effects of the CUDA functions that are named in strings.
-  uint16_t Named = 0;
+  EffectSet Named = 0;
 };
 
 class Scanner {
@@ -53,6 +53,8 @@ private:
     if (!Callee || (I.Flags & Virtual) != 0)
       R.OwnEffects |= CallsIndirectly;
     // The overriders that are in sight count as callees.
+    if (Callee && (I.Flags & Virtual) != 0)
+      Callees.insert_range(Callee->Overriders);
     if (!Callee || ((I.Flags & Virtual) != 0 && !Callee->hasCode() &&
                     Callee->Overriders.empty()))
       Indirect.Callers.push_back(
@@ -89,6 +91,7 @@ private:
         Taken->AddressTaken = true;
         Taken->IsStored |= I.Kind == Op::Store;
         Indirect.Functions.insert(Taken);
+        Callees.insert_range(Taken->Overriders);
         // The cast may be in this unit, and the definition in another.
         if (R.Owner.Facts.Functions[Code[Operand].Ref].Signature == 0)
           Indirect.Cast.insert(Taken);
@@ -101,7 +104,7 @@ private:
     case Op::GlobalRef: {
       Variable *V = Base[Index] = R.Owner.Globals[I.Ref];
       if (V->isSymbol()) {
-        R.OwnEffects |= NamesSymbol;
+        R.OwnEffects |= NamesSymbol | NamesVariable;
         Used.insert(V);
         ++Mentions[V];
       } else if (V->Facts.Initialiser != 0) {
@@ -114,7 +117,6 @@ private:
       R.OwnEffects |= Callee->hasCode() ? 0 : effectsOfCall(*Callee);
       if (!Callee->Api)
         Callees.insert(Callee);
-      Callees.insert(Callee->Overriders.begin(), Callee->Overriders.end());
       return;
     }
     case Op::String:
@@ -161,7 +163,7 @@ private:
 };
 
 /// Hands a set of effects from each function up to all its callers.
-void propagate(Program &P, uint16_t Routine::*Set) {
+void propagate(Program &P, EffectSet Routine::*Set) {
   std::vector<Routine *> Work;
   for (Routine &R : P.Routines)
     if (R.*Set != 0)
@@ -189,11 +191,11 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
       if (const Routine *Callee = calleeOf(*In, In->Facts.Code[Index]))
         P.Routines[Callee->Index].IsStored = true;
   for (bool Grew = true; std::exchange(Grew, false);) {
-    auto Add = [&](CallShape Callee, uint16_t Effects) {
+    auto Add = [&](CallShape Callee, EffectSet Effects) {
       Effects &= ~CallsIndirectly;
-      uint16_t &Known = Callee.Signature == 0
-                            ? P.Untyped[Callee.Arguments]
-                            : P.BySignature[Callee.Signature].Effects;
+      EffectSet &Known = Callee.Signature == 0
+                             ? P.Untyped[Callee.Arguments]
+                             : P.BySignature[Callee.Signature].Effects;
       Grew |= (Effects & ~Known) != 0;
       Known |= Effects;
       P.ByArity[Callee.Arguments] |= Effects;

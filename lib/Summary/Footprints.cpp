@@ -98,7 +98,7 @@ private:
     add(*To);
   }
 
-  MaybePath scanCall(std::span<const Reg> Operands) {
+  MaybePath scanCall(const Instr &I, std::span<const Reg> Operands) {
     const Instr &Target = Code[Operands[0]];
     const Routine *Callee = Target.Kind == Op::FunctionRef
                                 ? R.Owner.Functions[Target.Ref]
@@ -112,7 +112,8 @@ private:
                  ? rebased(Inner, Paths[Args[Inner.Param]])
                  : std::nullopt;
     };
-    if (!Callee || !Callee->hasCode() || !Callee->Overriders.empty())
+    if (!Callee || !Callee->hasCode() ||
+        ((I.Flags & Virtual) != 0 && !Callee->Overriders.empty()))
       for (auto [Index, Argument] : llvm::enumerate(Args))
         if (!Callee || Index >= 64 ||
             ((Callee->Facts.WritableParams >> Index) & 1) != 0)
@@ -159,7 +160,7 @@ private:
       write(Paths[Operands[0]], constant(Operands[2]));
       return std::nullopt;
     case Op::Call:
-      return scanCall(Operands);
+      return scanCall(I, Operands);
     case Op::Return:
       if (Paths[Operands[0]])
         R.Returns = Paths[Operands[0]];

@@ -21,6 +21,8 @@ enum Deed : uint8_t {
   /// The same, for what may not be device 0.
   SelectsOther = 1 << 2,
   Resets = 1 << 3,
+  /// It may leave something behind there, as a free does not.
+  Fills = 1 << 4,
 };
 
 Conduct doing(uint8_t Deeds, uint8_t Causes = 0) {
@@ -29,7 +31,7 @@ Conduct doing(uint8_t Deeds, uint8_t Causes = 0) {
 
 /// The hazards that arise if the one set of deeds comes before the other.
 uint8_t clash(uint8_t Before, uint8_t After) {
-  return ((Before & Works) != 0 && (After & Selects) != 0
+  return ((Before & Fills) != 0 && (After & Selects) != 0
               ? Hazards::SecondContext
               : 0) |
          ((Before & Resets) != 0 && (After & Works) != 0 ? Hazards::EndedContext
@@ -37,9 +39,10 @@ uint8_t clash(uint8_t Before, uint8_t After) {
 }
 
 /// For code of which only the Effects are known, in any order.
-Conduct conductOf(uint16_t Effects) {
+Conduct conductOf(EffectSet Effects) {
   uint8_t Deeds =
       ((Effects & CallsCuda) != 0 ? Works : 0) |
+      ((Effects & FillsContext) != 0 ? Fills : 0) |
       ((Effects & ChangesDevice) != 0 ? Selects | SelectsOther : 0) |
       ((Effects & EndsContext) != 0 ? Resets : 0);
   return doing(Deeds, clash(Deeds, Deeds));
@@ -72,29 +75,32 @@ Conduct conductOfApi(const Routine &In, const Instr &Call,
   case Action::SyncDevice:
   case Action::NameKernel:
     return {};
+  case Action::Free:
+    return doing(Works);
   case Action::CreateStream: {
     std::optional<int64_t> Flags =
         Row.find(api::Role::Flags) ? literalArgument(In, Call, api::Role::Flags)
                                    : 0;
     bool Blocks =
         Flags && api::createdStream(*Flags) == api::StreamKind::Blocking;
-    return doing(Works, Hazards::CreatedStream |
-                            (Blocks ? 0 : Hazards::NonBlockingStream));
+    return doing(Works | Fills, Hazards::CreatedStream |
+                                    (Blocks ? 0 : Hazards::NonBlockingStream));
   }
   case Action::CreateGraph:
   case Action::BeginCapture:
-    return doing(Works, Hazards::CreatedStream);
+    return doing(Works | Fills, Hazards::CreatedStream);
   case Action::LaunchGraph:
-    return doing(Works, Hazards::CreatedStream | Hazards::SharedMemory);
+    return doing(Works | Fills, Hazards::CreatedStream | Hazards::SharedMemory);
   case Action::AllocateShared:
   case Action::Register:
-    return doing(Works, Hazards::SharedMemory);
+    return doing(Works | Fills, Hazards::SharedMemory);
   case Action::SymbolAddress:
-    return doing(Works, Hazards::SymbolByAddress);
+    return doing(Works | Fills, Hazards::SymbolByAddress);
   case Action::ModuleGlobal:
-    return doing(Works, Hazards::SymbolByAddress | Hazards::SecondInstance);
+    return doing(Works | Fills,
+                 Hazards::SymbolByAddress | Hazards::SecondInstance);
   default:
-    return doing(Works);
+    return doing(Works | Fills);
   }
 }
 
@@ -103,7 +109,7 @@ Conduct conductOfCallee(const Routine &Callee) {
     return Callee.Conduct ? *Callee.Conduct : conductOf(effectsOfCall(Callee));
   if (api::isLibraryFunction(Callee.Name) ||
       api::isTemplateLibraryFunction(Callee.Name))
-    return doing(Works);
+    return doing(Works | Fills);
   if ((Callee.Facts.Model & MaySelectDevice) != 0)
     return doing(Selects | SelectsOther);
   bool IsHarmless = Callee.Foreign || Callee.Facts.OnlyReports ||
@@ -220,14 +226,14 @@ private:
     case Op::Call:
       return call(R, I);
     case Op::Launch:
-      return add(doing(Works));
+      return add(doing(Works | Fills));
     case Op::Spawn:
     case Op::Parallel:
     case Op::Enqueue: {
       Reg Body = R.Facts.operands(I)[0];
-      uint16_t Effects = R.Facts.Code[Body].Kind == Op::Closure
-                             ? effectsIn(R, Body)
-                             : effectsOfCall(R);
+      EffectSet Effects = R.Facts.Code[Body].Kind == Op::Closure
+                              ? effectsIn(R, Body)
+                              : effectsOfCall(R);
       return add(
           doing(0, (Effects & CallsCuda) != 0 ? Hazards::SecondThread : 0));
     }

@@ -115,10 +115,16 @@ bool endsWithStop(const Routine &R) {
          });
 }
 
-uint16_t effectsOf(const api::Function &Row) {
+EffectSet effectsOf(const api::Function &Row) {
   using enum api::Action;
-  uint16_t Effects = CallsCuda;
-  if (Row.find(api::Role::Symbol) || Row.Does == NameKernel)
+  EffectSet Effects = CallsCuda;
+  if (!llvm::is_contained({Free, SyncStream, SyncEvent, SyncDevice, GetDevice,
+                           CountDevices, SetDevice},
+                          Row.Does))
+    Effects |= FillsContext;
+  if (Row.find(api::Role::Symbol))
+    Effects |= NamesSymbol | NamesVariable;
+  if (Row.Does == NameKernel)
     Effects |= NamesSymbol;
   if (Row.When == api::Timing::Blocking)
     Effects |= WaitsForDevice;
@@ -162,12 +168,13 @@ uint16_t effectsOf(const api::Function &Row) {
   }
 }
 
-uint16_t effectsOfOp(const Routine &R, const Instr &I) {
+EffectSet effectsOfOp(const Routine &R, const Instr &I) {
   switch (I.Kind) {
   case Op::Launch: {
     const Instr &Queue = R.Facts.Code[R.Facts.operands(I)[1]];
-    return Queue.Kind == Op::Int && Queue.Imm == 0 ? CallsCuda
-                                                   : CallsCuda | UsesStreams;
+    return CallsCuda | FillsContext |
+           (Queue.Kind == Op::Int && Queue.Imm == 0 ? 0
+                                                    : EffectSet{UsesStreams});
   }
   case Op::Enqueue:
     return CallsCuda | WaitsForDevice;
@@ -184,14 +191,14 @@ uint16_t effectsOfOp(const Routine &R, const Instr &I) {
     return OrdersThreads;
   case Op::Load:
   case Op::Store:
-    return (I.Flags & Atomic) != 0 ? OrdersThreads : 0;
+    return (I.Flags & Atomic) != 0 ? EffectSet{OrdersThreads} : 0;
   default:
     return 0;
   }
 }
 
-uint16_t effectsIn(const Routine &R, Reg Region) {
-  uint16_t Effects = 0;
+EffectSet effectsIn(const Routine &R, Reg Region) {
+  EffectSet Effects = 0;
   for (const Instr &I : codeOf(R, Region)) {
     Effects |= effectsOfOp(R, I);
     // A closure may call a function that was named outside it.
@@ -202,22 +209,23 @@ uint16_t effectsIn(const Routine &R, Reg Region) {
     if (!Callee)
       continue;
     Effects |= effectsOfCall(*Callee);
-    for (const Routine *Overrider : Callee->Overriders)
-      Effects |= effectsOfCall(*Overrider);
+    if (I.Kind == Op::Call && (I.Flags & Virtual) != 0)
+      for (const Routine *Overrider : Callee->Overriders)
+        Effects |= effectsOfCall(*Overrider);
   }
   return Effects;
 }
 
-uint16_t effectsOfCall(const Routine &Callee) {
+EffectSet effectsOfCall(const Routine &Callee) {
   if (Callee.Api)
     return effectsOf(*Callee.Api.Callee);
   if (!Callee.hasCode() && api::isLibraryFunction(Callee.Name))
-    return CallsCuda;
+    return CallsCuda | FillsContext;
   return Callee.Effects | Callee.PointerEffects;
 }
 
 bool hasEffects(const Routine &R, Reg Region) {
-  constexpr uint16_t Relevant = CallsCuda | StartsThreads | WaitsForThreads;
+  constexpr EffectSet Relevant = CallsCuda | StartsThreads | WaitsForThreads;
   return ((R.Effects | R.PointerEffects) & (Relevant | OrdersThreads)) != 0 &&
          (effectsIn(R, Region) & (Relevant | CallsIndirectly)) != 0;
 }

@@ -34,10 +34,10 @@ bool endsWithStop(const Routine &R);
 
 /// These give a set of Effect: of a CUDA function; of one instruction, without
 /// its blocks and callee; of an instruction with both; and of a call.
-uint16_t effectsOf(const api::Function &Row);
-uint16_t effectsOfOp(const Routine &R, const facts::Instr &I);
-uint16_t effectsIn(const Routine &R, facts::Reg Region);
-uint16_t effectsOfCall(const Routine &Callee);
+EffectSet effectsOf(const api::Function &Row);
+EffectSet effectsOfOp(const Routine &R, const facts::Instr &I);
+EffectSet effectsIn(const Routine &R, facts::Reg Region);
+EffectSet effectsOfCall(const Routine &Callee);
 /// Whether it has a loop that may only end through another thread's write.
 bool mayPoll(const Routine &R);
 /// Whether a loop stores, and has no call, lock or atomic load to wait with.

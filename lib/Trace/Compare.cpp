@@ -93,8 +93,10 @@ Truth excludes(const Held &A, const Held &B) {
 }
 
 Extent extentOf(const Value &Start, const Value &Bytes) {
-  return {Start.Name, Start.Offset,
-          std::max<int64_t>(Bytes.constant().value_or(0), 0)};
+  return {.Index = Start.Name,
+          .Offset = Start.Offset,
+          .Size = std::max<int64_t>(Bytes.constant().value_or(0), 0),
+          .OpenEnded = Bytes.Is == Value::Unknown && Bytes.has(Value::Input)};
 }
 
 Truth overlap(const Extent &A, const Extent &B) {
@@ -106,7 +108,11 @@ Truth overlap(const Extent &A, const Extent &B) {
   const Extent &Low = A.Offset <= B.Offset ? A : B;
   const Extent &High = A.Offset <= B.Offset ? B : A;
   uint64_t Distance = static_cast<uint64_t>(High.Offset) - Low.Offset;
-  if (Distance == 0 || Distance < static_cast<uint64_t>(Low.Size))
+  // A stencil begins at the second element of a row that is copied whole.
+  constexpr uint64_t Border = Word;
+  if (Distance == 0 || Distance < static_cast<uint64_t>(Low.Size) ||
+      (Low.OpenEnded && Distance <= Border && High.Size == 0 &&
+       !High.OpenEnded))
     return true;
   return Low.Size == 0 ? Unclear : false;
 }

@@ -206,11 +206,24 @@ void HappensBefore::learn(EventId Id, const Clock &Over) {
   Thread.Conditional.push_back({On, std::move(News)});
 }
 
+void HappensBefore::passDeadEnds(EventId Id) {
+  const Event &E = T.Events[Id];
+  ThreadState &Thread = Threads[E.Thread];
+  auto &Open = Thread.DeadEnds;
+  for (; !Open.empty() && Open.back().Until <= Id; Open.pop_back()) {
+    Thread.Known = std::move(Open.back().Known);
+    Thread.Conditional = std::move(Open.back().Conditional);
+  }
+  if (E.Until != 0 && (Open.empty() || Open.back().Until != E.Until))
+    Open.push_back({E.Until, Thread.Known, Thread.Conditional});
+}
+
 void HappensBefore::advance(EventId Id) {
   const Event &E = T.Events[Id];
   assert(E.Thread < Threads.size() && "the event's thread was never started");
   ThreadState &Thread = Threads[E.Thread];
   Clocks &Now = Of[Id];
+  passDeadEnds(Id);
   if (!Thread.Events.empty())
     Now.Host = Of[Thread.Events.back()].Host;
   for (const Edge &In : E.After) {
@@ -219,6 +232,8 @@ void HappensBefore::advance(EventId Id) {
       continue;
     join(Now.Host, Of[In.From].Host);
     join(Thread.Known, Of[In.From].Known);
+    for (DeadEnd &Open : Thread.DeadEnds)
+      join(Open.Known, Of[In.From].Known);
   }
   raise(Now.Host, E.Thread, Id);
   Thread.Events.push_back(Id);

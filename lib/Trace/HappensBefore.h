@@ -57,11 +57,19 @@ private:
     const Path *On;
     Clock Known;
   };
+  /// What a thread knew before it took a path that ends in an exit.
+  struct DeadEnd {
+    EventId Until;
+    Clock Known;
+    llvm::SmallVector<ConditionalWait, 0> Conditional;
+  };
   struct ThreadState {
     std::vector<EventId> Events;
     /// The work that it knows to be over on every path.
     Clock Known;
     llvm::SmallVector<ConditionalWait, 0> Conditional;
+    /// Those that it is in, the innermost last.
+    llvm::SmallVector<DeadEnd, 0> DeadEnds;
   };
   struct Clocks {
     Clock Host;
@@ -79,6 +87,8 @@ private:
   /// Like holds(), and remembers an edge into Id that was left out.
   bool admits(const Truth &Edge, EventId Id);
   void advance(EventId Id);
+  /// Forgets the waits on the paths that have ended before this event.
+  void passDeadEnds(EventId Id);
   /// The work that an event makes the host wait for, before any of its own.
   Clock awaitedBy(EventId Id);
   void learn(EventId Id, const Clock &Over);

@@ -147,6 +147,8 @@ private:
     for (const Edge &In : E.After)
       if (In.From != 0)
         OS << ", after #" << In.From << doubt(In.Assumed);
+    if (E.Until != 0)
+      OS << ", before an exit";
     if (E.On)
       OS << (E.isGeneric() ? ", generic" : ", conditional");
     OS << '\n';
@@ -159,7 +161,8 @@ private:
   }
 
   void access(const Access &A) {
-    OS << "      " << facts::describeAccess(A.How) << ' ';
+    OS << "      " << (A.Perhaps ? "perhaps " : "")
+       << facts::describeAccess(A.How) << ' ';
     if (A.Symbol)
       OS << "symbol '" << A.Symbol->Name << '\'';
     else

@@ -160,10 +160,13 @@ struct Event {
   bool InGraph = false;
   /// For Work: the kernel reads volatile memory, and so may wait for a flag.
   bool Polls = false;
-  uint16_t Effects = 0;
+  EffectSet Effects = 0;
   ThreadId Thread = 0;
   /// For Unlock, the Lock.
   EventId Pairs = 0;
+  /// If set, its path has ended in an exit or a throw, and the thread's events
+  /// from this one on belong to other paths.
+  EventId Until = 0;
   /// For Unseen, the function if it has a body.
   const Routine *Skipped = nullptr;
   const Step *At = nullptr;
@@ -185,6 +188,8 @@ struct Event {
 
   /// Whether it stands for iterations or threads that were not run one by one.
   bool isGeneric() const { return On && On->Generic; }
+  /// For Allocate: the context that the memory belongs to.
+  const Context *owner() const { return Other ? Other : Under; }
 };
 
 /// Size bytes at Index + Offset, where Index names an unknown number or is 0.
@@ -197,6 +202,8 @@ struct Extent {
   bool Anywhere = false;
   /// It is all of its allocation.
   bool Whole = false;
+  /// It is one run of bytes, whose length the user chooses.
+  bool OpenEnded = false;
 
   bool operator==(const Extent &) const = default;
 };
@@ -216,6 +223,8 @@ struct Access {
   bool InStruct = false;
   /// Or one entry of a table that an argument points to; InStruct is set too.
   bool InTable = false;
+  /// The pointer leads here on some paths, and elsewhere on others.
+  bool Perhaps = false;
   /// One of the two is set.
   const Variable *Symbol = nullptr;
   EventId Allocation = 0;
@@ -307,7 +316,7 @@ struct LateCall {
 struct Gap {
   Moment When;
   /// What the code may do: a set of Effect.
-  uint16_t Effects = 0;
+  EffectSet Effects = 0;
   /// The function, if it has a body.
   const Routine *Skipped = nullptr;
   Doubt Why;
@@ -319,6 +328,7 @@ struct Visit {
   const Path *On = nullptr;
   /// Set if no rule can decide it.
   Doubt Lost;
+  ThreadId Thread = 0;
 };
 
 /// A bound that was reached in a function.
@@ -368,6 +378,8 @@ struct Trace {
   bool HeedsPeerTests = false;
   /// The calls that disable peer access.
   std::vector<Moment> PeersDisabled;
+  /// Where the program first asks how many GPUs there are, if it does.
+  Place CountedAt = 0;
   DoubtTable Doubts;
   /// What the run has cost.
   uint64_t Steps = 0;

@@ -153,3 +153,15 @@ void freedInTheAllocatingStream() {
   Buffer buffer(newStream());
   produce<<<1, 1, 0, newStream()>>>(buffer.data, 0);
 }
+
+void eitherOfTwoUnrelatedBuffers() {
+  int *first = allocate(), *second = allocate();
+  produce<<<1, 1, 0, newStream()>>>(allocate(), 0); // USES: safe
+  produce<<<1, 1, 0, newStream()>>>(rand() ? first : second, 0); // USES: safe
+}
+
+void eitherOfTwoAndOneIsBusy() {
+  int *first = allocate(), *second = allocate();
+  produce<<<1, 1, 0, newStream()>>>(rand() ? first : second, 0); // USES: value-at-branch
+  consume<<<1, 1, 0, newStream()>>>(second, allocate()); // USES: value-at-branch
+}

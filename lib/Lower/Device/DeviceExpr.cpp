@@ -45,21 +45,31 @@ void forEachName(const Stmt *S,
   }
 }
 
-/// Whether E is a coordinate of threadIdx or blockIdx.
-bool isThreadIndex(const Expr *E) {
+/// The value of E, if that is a coordinate of threadIdx or blockIdx.
+std::optional<DeviceValue> threadIndex(const Expr *E) {
   if (const auto *Property = dyn_cast<PseudoObjectExpr>(E))
     E = Property->getSyntacticForm();
   const Expr *Base = nullptr;
-  if (const auto *Member = dyn_cast<MemberExpr>(E))
+  const NamedDecl *Coordinate = nullptr;
+  if (const auto *Member = dyn_cast<MemberExpr>(E)) {
     Base = Member->getBase();
-  else if (const auto *Getter = dyn_cast<MSPropertyRefExpr>(E))
+    Coordinate = Member->getMemberDecl();
+  } else if (const auto *Getter = dyn_cast<MSPropertyRefExpr>(E)) {
     Base = Getter->getBaseExpr();
+    Coordinate = Getter->getPropertyDecl();
+  }
   if (const auto *Opaque = dyn_cast_or_null<OpaqueValueExpr>(Base))
     Base = Opaque->getSourceExpr();
   const auto *Ref =
       Base ? dyn_cast<DeclRefExpr>(Base->IgnoreParenImpCasts()) : nullptr;
-  return Ref &&
-         llvm::is_contained({"threadIdx", "blockIdx"}, nameOf(Ref->getDecl()));
+  if (!Ref ||
+      !llvm::is_contained({"threadIdx", "blockIdx"}, nameOf(Ref->getDecl())))
+    return std::nullopt;
+  Linear Index{Linear::Varying};
+  if (size_t Axis = StringRef("xyz").find(nameOf(Coordinate));
+      Axis != StringRef::npos)
+    Index.SteadyAlong = Linear::AllAxes & ~(1U << Axis);
+  return number(Index);
 }
 
 Guard compare(BinaryOperatorKind Kind, const DeviceValue &Left,
@@ -507,11 +517,12 @@ DeviceValue DeviceEvaluator::evaluate(const Expr *E) {
   if (!E || E->getType().isNull() || gaveUpOn(E))
     return {};
   E = E->IgnoreParens();
-  if (isThreadIndex(E) && !E->isGLValue())
-    return number({Linear::Varying});
-  if (const auto *Cast = dyn_cast<CastExpr>(E))
-    return isThreadIndex(Cast->getSubExpr()) ? number({Linear::Varying})
-                                             : convert(Cast);
+  const auto *Cast = dyn_cast<CastExpr>(E);
+  if (auto Index = threadIndex(Cast ? Cast->getSubExpr() : E);
+      Index && (Cast || !E->isGLValue()))
+    return *Index;
+  if (Cast)
+    return convert(Cast);
   if (const auto *Ref = dyn_cast<DeclRefExpr>(E); Ref && Ref->isGLValue()) {
     // The variable's address is taken, so its value is no longer followed.
     if (Local *Var = scalarIn(Ref)) {

@@ -206,12 +206,16 @@ Reg HostLowering::evaluateOther(const Expr *E) {
   if (isa<UnaryExprOrTypeTraitExpr, CXXTypeidExpr, CXXNoexceptExpr>(E))
     return unknown();
 
-  // What Clang could not make sense of may write to whatever it mentions.
   SmallVector<Reg> Parts{unknown(), NoReg};
   for (const Stmt *Child : E->children())
     if (const auto *Part = dyn_cast_or_null<Expr>(Child))
       Parts.push_back(evaluate(Part));
-  return emit(Op::Call, Parts);
+  // What Clang could not make sense of may do anything, to whatever it
+  // mentions. The rest, such as va_arg or a vector's lane, only gives a value.
+  return E->containsErrors() || E->isInstantiationDependent() ||
+                 isa<AtomicExpr, CoroutineSuspendExpr, PseudoObjectExpr>(E)
+             ? emit(Op::Call, Parts)
+             : Parts.front();
 }
 
 Reg HostLowering::reference(const ValueDecl *D) {

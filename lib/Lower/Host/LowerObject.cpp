@@ -3,6 +3,7 @@
 #include "Lower/Host/HostLowering.h"
 #include "Lower/Models/Models.h"
 #include "Lower/Models/Overloads.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 using namespace cudatidy::facts;
@@ -83,6 +84,10 @@ void HostLowering::initialiseAggregate(Reg Address, const Expr *Init) {
     call(Base);
   } else if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(Init)) {
     zero(Address, size(T));
+  } else if (const auto *Text = dyn_cast<StringLiteral>(Init)) {
+    emit(Op::Fill,
+         {Address, emit(Op::Pure, {}, llvm::xxh3_64bits(Text->getBytes())),
+          integer(size(T))});
   } else {
     emit(Op::Fill, {Address, evaluateOther(Init), integer(size(T))});
   }

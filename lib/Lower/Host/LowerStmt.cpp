@@ -41,6 +41,19 @@ static bool isOpenACCRegion(const ASTContext &Context, const Stmt *S) {
   return Line.starts_with('#') && Offloads.match(Line);
 }
 
+/// The labels that `goto *Target` may lead to.
+static llvm::SetVector<const LabelDecl *> addressedLabels(const Stmt *Body) {
+  llvm::SetVector<const LabelDecl *> Found;
+  for (SmallVector<const Stmt *> Work{Body}; !Work.empty();) {
+    const Stmt *Next = Work.pop_back_val();
+    if (const auto *Address = dyn_cast_or_null<AddrLabelExpr>(Next))
+      Found.insert(Address->getLabel());
+    else if (Next)
+      llvm::append_range(Work, Next->children());
+  }
+  return Found;
+}
+
 void HostLowering::statement(const Stmt *S) {
   if (!S)
     return;
@@ -128,6 +141,13 @@ void HostLowering::statement(const Stmt *S) {
     break;
   case Stmt::GotoStmtClass:
     jump(labelFor(cast<GotoStmt>(S)->getLabel()));
+    break;
+  case Stmt::IndirectGotoStmtClass:
+    evaluateFull(cast<IndirectGotoStmt>(S)->getTarget());
+    for (const LabelDecl *Target :
+         addressedLabels(Current ? Current->getBody() : nullptr))
+      branch(unknown(), [&] { jump(labelFor(Target)); });
+    emit(Op::Stop);
     break;
   case Stmt::BreakStmtClass:
   case Stmt::ContinueStmtClass:
