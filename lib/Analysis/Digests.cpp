@@ -34,9 +34,15 @@ std::vector<Place> placesIn(const Routine &R) {
   return All;
 }
 
-Keys::Keys(const Program &P) : OfPlace(1) {
+Keys::Keys(const Program &P, unsigned Jobs) {
   // Overloads and instantiations of a static function have only their order.
   std::unordered_map<Digest, unsigned> Namesakes;
+  Namesakes.reserve(P.Variables.size() + P.Routines.size());
+  Routines.reserve(P.Routines.size());
+  size_t Places = 1;
+  for (const Module &Unit : P.Modules)
+    Places += Unit.Facts.Sites.size();
+  OfPlace.resize(Places);
   auto KeyOf = [&](const auto &Thing, const auto &...More) {
     const Module &Unit = Thing.Owner;
     Digest Name =
@@ -45,7 +51,6 @@ Keys::Keys(const Program &P) : OfPlace(1) {
     return digestOf(Name, Namesakes[Name]++);
   };
   auto Claim = [&](Place Where, PlaceKey Key) {
-    OfPlace.resize(std::max<size_t>(OfPlace.size(), Where + 1));
     if (Where != 0 && OfPlace[Where].first == 0)
       OfPlace[Where] = Key;
   };
@@ -54,13 +59,21 @@ Keys::Keys(const Program &P) : OfPlace(1) {
     Variables[Key] = &V;
     Claim(V.where(), {Key, 0});
   }
+  // No two units share a place.
+  std::vector<SmallVector<const Routine *, 0>> ByUnit;
   for (const Routine &R : P.Routines) {
     Digest Key = OfRoutine.emplace_back(
         KeyOf(R, R.Owner.string(R.Facts.Class), R.Facts.Signature));
     Routines[Key] = &R;
-    for (uint32_t Number = 0; Number < countPlaces(R.Facts); ++Number)
-      Claim(placeIn(R, Number), {Key, Number});
+    if (ByUnit.empty() || &ByUnit.back().back()->Owner != &R.Owner)
+      ByUnit.emplace_back();
+    ByUnit.back().push_back(&R);
   }
+  inParallel(ByUnit.size(), Jobs, [&](size_t Unit) {
+    for (const Routine *R : ByUnit[Unit])
+      for (uint32_t Number = 0; Number < countPlaces(R->Facts); ++Number)
+        Claim(placeIn(*R, Number), {of(R), Number});
+  });
 }
 
 std::optional<Keys::PlaceKey> Keys::of(Place Where) const {

@@ -28,7 +28,7 @@ public:
   /// A function or a variable, and the number of one of its places.
   using PlaceKey = std::pair<Digest, uint32_t>;
 
-  explicit Keys(const Program &P);
+  explicit Keys(const Program &P, unsigned Jobs = 1);
 
   Digest of(const Routine *R) const { return R ? OfRoutine[R->Index] : 0; }
   Digest of(const Variable *V) const { return OfVariable.lookup(V); }

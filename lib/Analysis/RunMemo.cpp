@@ -124,7 +124,7 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
 } // namespace
 
 RunMemo::RunMemo(const Program &P, StringRef Earlier, unsigned Jobs)
-    : P(P), Names(P), Contents(P, Names, Jobs) {
+    : P(P), Names(P, Jobs), Contents(P, Names, Jobs) {
   if (!decode(Earlier, this->Earlier))
     this->Earlier.clear();
 }
