@@ -38,6 +38,11 @@ Value Numbers::evaluate(BinaryOp Op, const Value &Left, const Value &Right) {
       Right.Offset == 0 && rangeOf(Run.Now.On, Right.Name).Low > Left.Offset)
     return Left;
   Value Result = compute(Op, Left, Right);
+  // `2 % Count` cannot be any number that the user likes. The runs with one GPU
+  // and with two tell what it is.
+  if (Op == BinaryOp::Rem && Left.constant() && Run.Config.StartsProgram &&
+      isNumber(Right) && Positive.contains(Right.Name))
+    Result.Traits &= ~Value::Input;
   if (Op == BinaryOp::Rem && Run.Config.CommitsToChoices &&
       Left.constant() > 0 && isNumber(Right))
     Remainders.try_emplace(Result.Name, Left.Offset, Right);

@@ -96,8 +96,11 @@ Value Steering::branch(const Frame &F, Reg Index, const Value &Condition,
     Best = prefers(F, Index);
   else if (Way && Run.isTraced() && (F.Code.Effects & CallsCuda) != 0)
     Best = picks(F, Index);
+  // A caller, unlike a user, may be bound to pass arguments that agree.
   if (!Best && Run.Config.CommitsToChoices &&
-      resetsOnRequest(F, Index, Condition))
+      resetsOnRequest(F, Index, Condition) &&
+      Run.Values.reasonFor(Condition, DoubtKind::None).Kind !=
+          DoubtKind::CallersState)
     Best = Turn{.First = true};
   // A worker that is kept waiting would run after its twin, and not beside it.
   if (!Best && Way && Run.Running != 0 && Way->passes(F.Code))
