@@ -213,7 +213,7 @@ Residence DeviceMemory::residenceOf(const CudaCall &Call, Role End) const {
 }
 
 bool DeviceMemory::mayBePageable(const CudaCall &Call, Role End) const {
-  const Object *Target = Mem.objectOf(Call.argument(End));
+  const Object *Target = Mem.objectOf(Mem.asPointer(Call.argument(End)));
   return residenceOf(Call, End) == Residence::Unknown && Call.isHostEnd(End) &&
          !Run.Config.TrustsUnseenCode && !Mem.AnyMayBePinned &&
          !(Target && Target->Pinned);

@@ -6,11 +6,17 @@
 namespace cudatidy::analysis {
 
 void HostBuffers::pin(const Value &Pointer) {
-  for (const Value &Alternative : Mem.alternatives(Pointer))
-    if (Alternative.Is == Value::Pointer && !Alternative.has(Value::Assumed))
-      Mem.object(Alternative.Ref).Pinned = true;
+  for (const Value &Alternative : Mem.alternatives(Pointer)) {
+    // One of a caller's buffers is none of the others.
+    bool IsCallers = Run.Values.reasonFor(Alternative, DoubtKind::None).Kind ==
+                     DoubtKind::CallersState;
+    Value Target = IsCallers ? Mem.asPointer(Alternative) : Alternative;
+    if (Target.Is == Value::Pointer &&
+        (IsCallers || !Target.has(Value::Assumed)))
+      Mem.object(Target.Ref).Pinned = true;
     else
       Mem.AnyMayBePinned = true;
+  }
 }
 
 void HostBuffers::watch(const Value &Pointer) {
