@@ -123,14 +123,19 @@ Value CallPolicy::resultOf(llvm::StringRef Name, const CallSite &Site,
 
 void CallPolicy::clobberArguments(const Routine *R, const CallSite &Site,
                                   const Value &Result, unsigned Depth) {
-  for (auto [Index, Argument] : llvm::enumerate(Site.Args))
-    if ((Argument.Is == Value::Pointer || Argument.Is == Value::Choice ||
-         (Argument.Is == Value::Unknown && R)) &&
-        (!R || Index >= 64 || ((R->Facts.WritableParams >> Index) & 1) != 0))
-      Mem.clobber(Argument,
-                  Value::unknown(hashOf(Result.Name, Index), Result.Traits)
-                      .derivedFrom(Result),
-                  Depth);
+  bool KeepsPointers = Run.Config.TrustsUnseenCode && R && !R->Foreign;
+  for (auto [Index, Argument] : llvm::enumerate(Site.Args)) {
+    if ((Argument.Is != Value::Pointer && Argument.Is != Value::Choice &&
+         (Argument.Is != Value::Unknown || !R)) ||
+        (R && Index < 64 && ((R->Facts.WritableParams >> Index) & 1) == 0))
+      continue;
+    Value Filler = Value::unknown(hashOf(Result.Name, Index), Result.Traits)
+                       .derivedFrom(Result);
+    if (KeepsPointers)
+      Mem.forgetNumbers(Argument, {}, Filler);
+    else
+      Mem.clobber(Argument, Filler, Depth);
+  }
   if (Site.Into.Is != Value::Undefined)
     Mem.fill(Site.Into, {}, Result);
 }
