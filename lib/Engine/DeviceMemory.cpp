@@ -214,9 +214,13 @@ Residence DeviceMemory::residenceOf(const CudaCall &Call, Role End) const {
 
 bool DeviceMemory::mayBePageable(const CudaCall &Call, Role End) const {
   const Object *Target = Mem.objectOf(Mem.asPointer(Call.argument(End)));
+  // Callers seldom page-lock what they pass.
+  bool LikelyPinned =
+      Run.Config.TrustsUnseenCode &&
+      Run.Values.reasonFor(Call.argument(End), DoubtKind::None).Kind !=
+          DoubtKind::CallersState;
   return residenceOf(Call, End) == Residence::Unknown && Call.isHostEnd(End) &&
-         !Run.Config.TrustsUnseenCode && !Mem.AnyMayBePinned &&
-         !(Target && Target->Pinned);
+         !LikelyPinned && !Mem.AnyMayBePinned && !(Target && Target->Pinned);
 }
 
 uint64_t DeviceMemory::contentOf(const CudaCall &Call) {
