@@ -69,13 +69,18 @@ bool Inquiry::endsBefore(EventId Id, EventId Later) const {
                                              : !Order.hostBefore(Id, Later));
 }
 
+/// Whether the event \p Id may have happened by the time \p Later does.
+static bool mayPrecede(const Inquiry &Q, EventId Id, EventId Later) {
+  return !Q.Order.hostBefore(Later, Id) && !Q.endsBefore(Id, Later);
+}
+
 Inquiry::Reset Inquiry::resetBetween(EventId Earlier, const Context &Under,
                                      EventId Later) const {
   Reset Found;
   for (EventId Id : Index.Resets) {
     const Event &E = T.Events[Id];
-    if (Order.hostBefore(Id, Earlier) || Order.hostBefore(Later, Id) ||
-        !areCompatible(E.On, T.Events[Later].On) || endsBefore(Id, Later))
+    if (Order.hostBefore(Id, Earlier) || !mayPrecede(*this, Id, Later) ||
+        !areCompatible(E.On, T.Events[Later].On))
       continue;
     bool Always = Order.hostBefore(Earlier, Id) &&
                   Order.hostBefore(Id, Later) &&
@@ -93,8 +98,7 @@ Inquiry::Reset Inquiry::resetBetween(EventId Earlier, const Context &Under,
 
 Truth Inquiry::unseenCodeDoes(Effect What, EventId Later) const {
   for (EventId Id : Index.Unseen)
-    if ((T.Events[Id].Effects & What) != 0 && !Order.hostBefore(Later, Id) &&
-        !endsBefore(Id, Later))
+    if ((T.Events[Id].Effects & What) != 0 && mayPrecede(*this, Id, Later))
       return Truth::maybe(T.Events[Id].Assumed);
   return false;
 }
@@ -117,7 +121,7 @@ Truth Inquiry::unseenCodeWrites(const Variable &Symbol, EventId Later) const {
   for (EventId Id : Index.Unseen)
     if (const Event &E = T.Events[Id];
         (E.Effects & (Uploads | WritesByAddress)) != 0 &&
-        !Order.hostBefore(Later, Id) && !endsBefore(Id, Later) && MayWrite(E))
+        mayPrecede(*this, Id, Later) && MayWrite(E))
       return Truth::maybe(E.Assumed);
   return false;
 }

@@ -1,13 +1,12 @@
 //===- UnseenCode.cpp - What is known of an unseen function ---------------===//
 
 #include "Link/UnseenCode.h"
-#include "Link/Program.h"
 
 using namespace llvm;
 
 namespace cudatidy::analysis {
 
-uint16_t effectsOfModel(uint8_t Traits) {
+EffectSet effectsOfModel(uint8_t Traits) {
   constexpr std::pair<facts::ModelTrait, EffectSet> Meanings[] = {
       {facts::MayWaitForThreads, OrdersThreads | WaitsForThreads},
       {facts::MayWaitForDevice, WaitsForDevice},

@@ -3,12 +3,13 @@
 #ifndef CUDATIDY_LINK_UNSEENCODE_H
 #define CUDATIDY_LINK_UNSEENCODE_H
 
+#include "Link/Program.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace cudatidy::analysis {
 
 /// The effects that a set of facts::ModelTraits stands for.
-uint16_t effectsOfModel(uint8_t Traits);
+EffectSet effectsOfModel(uint8_t Traits);
 
 /// Whether a function gives a pointer to code that is in no unit.
 bool looksUpCode(llvm::StringRef Name);
