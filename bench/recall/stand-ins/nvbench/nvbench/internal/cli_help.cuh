@@ -1,0 +1,2 @@
+// Stands in for the help text that CMake embeds.
+static const char cli_help_text[] = "";
