@@ -1,0 +1,1 @@
+// Stands in for a header that CUB 3 removed.
