@@ -45,7 +45,7 @@ private:
     Ready = true;
     for (const Module &M : P.Modules)
       if (M.Main)
-        for (const Routine *R : Program::reachableFrom(M.Main))
+        for (const Routine *R : P.reachableFrom(M.Main))
           if (auto &Mains = Programs[&R->Owner];
               Mains.empty() || Mains.back() != &M)
             Mains.push_back(&M);

@@ -116,7 +116,7 @@ Truth Inquiry::unseenCodeWrites(const Variable &Symbol, EventId Later) const {
       return Symbol.Escapes;
     return !E.Skipped || (E.Skipped->PointerEffects & Uploads) != 0 ||
            (Searched.insert(E.Skipped).second &&
-            llvm::any_of(Program::reachableFrom(E.Skipped), IsWriter));
+            llvm::any_of(P.reachableFrom(E.Skipped), IsWriter));
   };
   for (EventId Id : Index.Unseen)
     if (const Event &E = T.Events[Id];

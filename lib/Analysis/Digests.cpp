@@ -36,7 +36,7 @@ std::vector<Place> placesIn(const Routine &R) {
 
 Keys::Keys(const Program &P, unsigned Jobs) {
   // Overloads and instantiations of a static function have only their order.
-  std::unordered_map<Digest, unsigned> Namesakes;
+  DenseMap<Digest, unsigned> Namesakes;
   Namesakes.reserve(P.Variables.size() + P.Routines.size());
   Routines.reserve(P.Routines.size());
   size_t Places = 1;
@@ -205,7 +205,7 @@ Digest Digests::declarationOf(const Variable &V) const {
 Digest Digests::summaryOf(const Routine &R) const {
   // The call graph counts through routes, and through wholeProgram().
   const auto &[Facts, Unit, Index, Name, Api, Original, Overriders, OfClass,
-               Callees, Callers, Footprint, Returns, Conduct, Namesakes,
+               Callees, Callers, Footprint, Returns, Conduct, Uses, Namesakes,
                OwnEffects, Effects, PointerEffects, Foreign, OfToolkit,
                Repeated, AddressTaken, IsStored, ReadsInput, NeverReturns,
                Works, OverridesExported, OverridesForeign, KernelUses] = R;

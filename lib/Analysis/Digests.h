@@ -44,8 +44,8 @@ private:
   std::vector<Digest> OfRoutine;
   llvm::DenseMap<const Variable *, Digest> OfVariable;
   std::vector<PlaceKey> OfPlace;
-  std::unordered_map<Digest, const Routine *> Routines;
-  std::unordered_map<Digest, const Variable *> Variables;
+  llvm::DenseMap<Digest, const Routine *> Routines;
+  llvm::DenseMap<Digest, const Variable *> Variables;
 };
 
 class Digests {

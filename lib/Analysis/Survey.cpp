@@ -26,17 +26,21 @@ bool isBlur(const Doubt &Why) {
 
 /// Whether the run has seen any of the function's own uses without a blur.
 bool hasClearUse(const Outcome &Run, const Routine &R) {
-  return any_of(usesIn(R), [&](const UseSite &Use) {
+  return any_of(R.Uses, [&](const UseSite &Use) {
     auto It = Run.Checked.Verdicts.Entries.find(Use.Where);
     return It != Run.Checked.Verdicts.Entries.end() && !isBlur(It->second.Why);
   });
 }
 
-/// The originals of these functions and of all that they call.
+/// The originals of these functions, and of all with CUDA that they call.
 DenseSet<const Routine *> withCallees(ArrayRef<const Routine *> Functions) {
-  DenseSet<const Routine *> Found;
-  for (const Routine *R : Program::reachableFrom(Functions))
-    Found.insert(R->Original);
+  DenseSet<const Routine *> Found, Seen;
+  for (auto Work = to_vector(Functions); !Work.empty();)
+    if (const Routine *R = Work.pop_back_val(); Seen.insert(R).second) {
+      Found.insert(R->Original);
+      copy_if(R->Callees, std::back_inserter(Work),
+              [](const Routine *Callee) { return usesCuda(*Callee); });
+    }
   return Found;
 }
 
@@ -48,7 +52,7 @@ Survey::Survey(const Program &P, Engine::CallList Roots, Outcome First)
         return (effectsOfCall(*R) & Interleaves) != 0;
       }))
     return;
-  copy_if(Program::reachableFrom(Roots), std::back_inserter(Reachable),
+  copy_if(P.reachableFrom(Roots), std::back_inserter(Reachable),
           [](const Routine *R) { return usesCuda(*R); });
 }
 
@@ -64,7 +68,7 @@ std::vector<const Routine *> Survey::uncovered() const {
 }
 
 size_t Survey::openUsesIn(const Routine &R) const {
-  return count_if(usesIn(R), [&](const UseSite &Use) {
+  return count_if(R.Uses, [&](const UseSite &Use) {
     auto It = All.Checked.Verdicts.Entries.find(Use.Where);
     return (It == All.Checked.Verdicts.Entries.end() ||
             isBlur(It->second.Why) || !All.Skipped.empty()) &&

@@ -1,7 +1,6 @@
 //===- UseTally.cpp - The verdict on every use in the source --------------===//
 
 #include "Analysis/UseTally.h"
-#include "Summary/Uses.h"
 
 using namespace llvm;
 
@@ -39,15 +38,15 @@ void UseTally::addProgram(ArrayRef<const Routine *> Roots, const Outcome &Run) {
   Hazards Found = hazardsOf(P, Roots, Entered);
   if (Run.LibraryMaySelect)
     Found.Set |= Hazards::SecondContext;
-  for (const Routine *R : Program::reachableFrom(Roots))
-    if (R->hasCode())
+  for (const Routine *R : P.reachableFrom(Roots))
+    if (!R->Uses.empty())
       Around[R].Set |= Found.Set;
 }
 
 std::map<UseTally::Spot, bool> UseTally::isFreeOfHazards() const {
   std::map<Spot, bool> IsFree;
   for (const auto &[R, Found] : Around)
-    for (const UseSite &Use : usesIn(*R)) {
+    for (const UseSite &Use : R->Uses) {
       Location L = P.locate(Use.Where);
       IsFree.try_emplace({L.File, L.Line, L.Column}, true).first->second &=
           none_of(allChecks(), [&](const Check *Rule) {
@@ -113,7 +112,7 @@ std::vector<CheckedUse> UseTally::finish() const {
   auto AddAll = [&](const Reasons &Why, bool OnlyIfNew) {
     for (const Routine &R : P.Routines)
       if (Why[R.Index])
-        for (const UseSite &Use : usesIn(R))
+        for (const UseSite &Use : R.Uses)
           Add(Use.Where, {UseVerdict::Undecided, Why[R.Index]}, OnlyIfNew);
   };
 

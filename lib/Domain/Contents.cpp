@@ -1,6 +1,7 @@
 //===- Contents.cpp - The bytes of one object -----------------------------===//
 
 #include "Domain/Contents.h"
+#include <functional>
 
 namespace cudatidy::analysis {
 namespace {
@@ -84,7 +85,15 @@ void Contents::replace(Interval Old, llvm::ArrayRef<Cell> New) {
 }
 
 void Contents::collapse(uint32_t Doubt) {
-  *this = Contents(Value::unknown(fingerprint({}, ToTheEnd)).lostTo(Doubt));
+  const size_t Wanted = Cells.size() / 2;
+  const Value Filler = Value::unknown(fingerprint({}, ToTheEnd)).lostTo(Doubt);
+  fillAround({}, ToTheEnd, Filler, std::mem_fn(&Value::isReference));
+  // Without its class, an object would get the methods of any other.
+  if (Cells.size() > Wanted)
+    fillAround({}, ToTheEnd, Filler,
+               [](const Value &V) { return V.Is == Value::Class; });
+  if (Cells.size() > Wanted)
+    *this = Contents(Filler);
 }
 
 Value Contents::load(const Value &Address, int64_t Size) const {

@@ -37,7 +37,8 @@ public:
   /// Like fill, but the stored values that Keeps picks stay.
   void fillAround(const Value &Address, int64_t Size, const Value &Filler,
                   llvm::function_ref<bool(const Value &)> Keeps);
-  /// Replaces all of it by unknown bytes, which keep their fingerprint.
+  /// Replaces at least half of the values by unknown bytes, which keep their
+  /// fingerprint. Numbers go first, then pointers, and last the classes.
   void collapse(uint32_t Doubt);
   size_t numCells() const { return Cells.size(); }
   bool operator==(const Contents &Other) const {

@@ -1,7 +1,6 @@
 //===- Value.cpp - Arithmetic on what is known ----------------------------===//
 
 #include "Domain/Value.h"
-#include "llvm/Support/MathExtras.h"
 
 using cudatidy::facts::BinaryOp;
 
@@ -190,14 +189,9 @@ Value compute(BinaryOp Op, const Value &Left, const Value &Right) {
 }
 
 Value truncate(const Value &V, unsigned Bits, bool Signed) {
-  if (V.Is != Value::Integer || Bits == 0 || Bits >= 64)
-    return V;
-  auto Raw = static_cast<uint64_t>(V.Offset);
   Value Result = V;
-  Result.Offset =
-      Signed
-          ? llvm::SignExtend64(Raw, Bits)
-          : static_cast<int64_t>(Raw & llvm::maskTrailingOnes<uint64_t>(Bits));
+  if (V.Is == Value::Integer)
+    Result.Offset = facts::truncate(V.Offset, Bits, Signed);
   return Result;
 }
 

@@ -33,6 +33,12 @@ struct Frame {
   const facts::Instr &operator[](facts::Reg Index) const {
     return Code.Facts.Code[Index];
   }
+  Value valueOf(facts::Reg Index) const {
+    if (Index == facts::NoReg)
+      return {};
+    const facts::Instr &I = (*this)[Index];
+    return I.Kind == facts::Op::Int ? Value::integer(I.Imm) : Regs[Index];
+  }
 };
 
 } // namespace cudatidy::analysis

@@ -67,21 +67,22 @@ void Interpreter::endLocals(const Frame &F, size_t First) {
 Value Interpreter::runBlock(Frame &F, Reg Block) {
   llvm::SaveAndRestore Deeper(M.Cost.Stack.Nesting, M.Cost.Stack.Nesting + 1);
   for (Reg Index = Block + 1; Index < F[Block].End; Index = F[Index].End) {
+    Op Kind = F[Index].Kind;
+    if (Kind == Op::Int)
+      continue;
     if (M.Cost.mustStop())
       M.Turns.stop();
     Now.Dead |= M.Turns.isStopping();
     if (!Now.Dead)
       M.Course.before(F, F[Index]);
     // Dead code comes back to life at a label, which may lie further in.
-    Op Kind = F[Index].Kind;
     if (Now.Dead && Kind != Op::Label &&
         (F.Jumps.empty() || M.Turns.isStopping() ||
          (Kind != Op::Scope && Kind != Op::If)))
       continue;
     F.Regs[Index] = execute(F, Index);
   }
-  Reg Result = F.Code.Facts.operands(F[Block])[0];
-  return Result == NoReg ? Value() : F.Regs[Result];
+  return F.valueOf(F.Code.Facts.operands(F[Block])[0]);
 }
 
 Value Interpreter::execute(Frame &F, Reg Index) {
@@ -93,12 +94,9 @@ Value Interpreter::execute(Frame &F, Reg Index) {
     Values.Here = Unit.place(I.Site);
   llvm::SmallVector<Value, 4> Args;
   for (Reg Operand : F.Code.Facts.operands(I))
-    Args.push_back(Operand == NoReg ? Value()
-                                    : M.Ranges.resolve(F.Regs[Operand]));
+    Args.push_back(M.Ranges.resolve(F.valueOf(Operand)));
 
   switch (I.Kind) {
-  case Op::Int:
-    return Value::integer(I.Imm);
   case Op::Unknown:
     return Values.fresh();
   case Op::Pure: {

@@ -3,5 +3,6 @@ add_library(CudaTidyFacts STATIC
   DeviceCode.cpp
   Printer.cpp
   Serialize.cpp
+  Simplify.cpp
   Verify.cpp)
 target_link_libraries(CudaTidyFacts PUBLIC CudaTidyReport CudaTidyLLVMHeaders)

@@ -1,6 +1,7 @@
 //===- Code.cpp - The instructions of a lowered host function -------------===//
 
 #include "Facts/Code.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace cudatidy::facts {
 
@@ -44,6 +45,13 @@ std::optional<int64_t> fold(BinaryOp Op, int64_t Left, int64_t Right) {
     return A <= B;
   }
   return std::nullopt;
+}
+
+int64_t truncate(int64_t Value, unsigned Bits, bool IsSigned) {
+  if (Bits == 0 || Bits >= 64)
+    return Value;
+  return IsSigned ? llvm::SignExtend64(Value, Bits)
+                  : Value & llvm::maskTrailingOnes<uint64_t>(Bits);
 }
 
 } // namespace cudatidy::facts

@@ -66,6 +66,8 @@ enum class BinaryOp : uint8_t {
 
 /// Nothing if the result is undefined.
 std::optional<int64_t> fold(BinaryOp Op, int64_t Left, int64_t Right);
+/// Keeps the low bits. A count of 0 keeps them all.
+int64_t truncate(int64_t Value, unsigned Bits, bool IsSigned);
 
 /// Where the instructions promise more than the source does.
 enum class Approximation : uint8_t {

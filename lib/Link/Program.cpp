@@ -47,21 +47,33 @@ const Routine *Program::routineAt(Place Where) const {
   return M.Functions[M.Facts.Sites[Where - M.FirstPlace].Function];
 }
 
+void Program::indexCallees() {
+  for (const Routine &R : Routines) {
+    FirstCallee.push_back(AllCallees.size());
+    for (const Routine *Callee : R.Callees)
+      AllCallees.push_back(Callee->Index);
+  }
+  FirstCallee.push_back(AllCallees.size());
+}
+
 std::vector<const Routine *>
-Program::reachableFrom(llvm::ArrayRef<const Routine *> Roots) {
-  std::vector<const Routine *> Reached;
-  llvm::BitVector Seen;
-  auto Reach = [&](const Routine *R) {
-    if (R->Index >= Seen.size())
-      Seen.resize(2 * (R->Index + 1));
-    if (!Seen[R->Index])
-      Reached.push_back(R);
-    Seen.set(R->Index);
+Program::reachableFrom(llvm::ArrayRef<const Routine *> Roots) const {
+  std::vector<unsigned> Order;
+  llvm::BitVector Seen(Routines.size());
+  auto Reach = [&](unsigned Index) {
+    if (!Seen[Index])
+      Order.push_back(Index);
+    Seen.set(Index);
   };
-  llvm::for_each(Roots, Reach);
-  // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile.
-  for (size_t Next = 0; Next < Reached.size(); ++Next)
-    llvm::for_each(Reached[Next]->Callees, Reach);
+  for (const Routine *Root : Roots)
+    Reach(Root->Index);
+  std::vector<const Routine *> Reached;
+  while (Reached.size() < Order.size()) {
+    unsigned Index = Order[Reached.size()];
+    Reached.push_back(&Routines[Index]);
+    std::for_each(AllCallees.begin() + FirstCallee[Index],
+                  AllCallees.begin() + FirstCallee[Index + 1], Reach);
+  }
   return Reached;
 }
 

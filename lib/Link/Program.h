@@ -8,6 +8,7 @@
 #include "Link/Place.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
@@ -111,6 +112,18 @@ struct Conduct {
   uint8_t Causes = 0;
 };
 
+/// A launch, copy, free or library call, as far as its own code tells. These
+/// are what coverage is counted in.
+struct UseSite {
+  Place Where = 0;
+  /// It is a launch or a library call, which needs its memory's device.
+  bool RunsKernel = false;
+  bool NamesSymbol = false;
+  /// It can return while the device still uses the host's memory.
+  bool IsQueued = false;
+  bool OnLegacyStream = false;
+};
+
 struct Routine {
   const facts::Function &Facts;
   const Module &Owner;
@@ -132,6 +145,8 @@ struct Routine {
   llvm::SmallVector<AccessPath, 0> Footprint;
   std::optional<AccessPath> Returns;
   std::optional<analysis::Conduct> Conduct;
+  /// Those in its own code.
+  llvm::SmallVector<UseSite, 0> Uses;
   /// Its definitions, if several units have one and none is the nearest.
   llvm::SmallVector<Routine *, 0> Namesakes;
   EffectSet OwnEffects = 0;
@@ -204,6 +219,8 @@ public:
   std::deque<Module> Modules;
   std::deque<Routine> Routines;
   std::deque<Variable> Variables;
+  /// The globals whose initialisers use CUDA or threads.
+  llvm::DenseSet<const Variable *> ActiveGlobals;
   /// The effects of all code together.
   EffectSet Effects = 0;
   /// No code of the project is missing, and nothing calls it but a main.
@@ -230,11 +247,17 @@ public:
   Place macroBody(Place Where) const;
   const Routine *routineAt(Place Where) const;
   /// The functions that the roots may run, themselves first.
-  static std::vector<const Routine *>
-  reachableFrom(llvm::ArrayRef<const Routine *> Roots);
+  std::vector<const Routine *>
+  reachableFrom(llvm::ArrayRef<const Routine *> Roots) const;
+  /// Call this once each routine has its callees.
+  void indexCallees();
 
 private:
   const Module &moduleAt(Place Where) const;
+
+  /// The callees of each routine again, as indices. A search then need not
+  /// touch the routines, which are large.
+  std::vector<unsigned> AllCallees, FirstCallee;
 };
 
 } // namespace cudatidy::analysis

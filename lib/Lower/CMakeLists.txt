@@ -31,6 +31,7 @@ add_library(CudaTidyLower STATIC
   Models/Models.cpp
   Models/Overloads.cpp
   Models/Terms.cpp
+  Prune.cpp
   Queries.cpp
   Tokens.cpp
   UnitBuilder.cpp)

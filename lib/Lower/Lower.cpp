@@ -5,6 +5,7 @@
 #include "Lower/Device/DeviceCode.h"
 #include "Lower/Host/HostLowering.h"
 #include "Lower/MemorySpace.h"
+#include "Lower/Prune.h"
 
 using namespace clang;
 using namespace cudatidy::facts;
@@ -160,6 +161,16 @@ Unit lower(ASTContext &Context, Preprocessor &PP,
        llvm::zip(Builder.Facts.Functions, Builder.FunctionDecls))
     F.HasDeviceBody |= !Declaration && F.IsKernel;
   lowering::excludeDeviceCallees(Builder.Facts);
+  lowering::prune(
+      Builder.Facts,
+      [&](FunctionId Id) {
+        const FunctionDecl *F = Builder.FunctionDecls[Id];
+        return F && Context.GetGVALinkageForFunction(F) == GVA_DiscardableODR;
+      },
+      [&](GlobalId Id) {
+        const VarDecl *Var = Builder.GlobalDecls[Id];
+        return Var && Var->isInline();
+      });
   return std::move(Builder.Facts);
 }
 

@@ -214,6 +214,17 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
   }
 }
 
+void findActiveGlobals(Program &P) {
+  for (const Variable &V : P.Variables)
+    if (const Routine &Code = *V.Owner.Functions[V.Facts.Initialiser];
+        !V.Facts.ThreadLocal &&
+        (Code.Effects & (CallsCuda | StartsThreads)) != 0 &&
+        // It only hands a test to its framework.
+        llvm::none_of(Code.Callees,
+                      [](const Routine *R) { return R->Facts.IsTest; }))
+      P.ActiveGlobals.insert(&V);
+}
+
 /// Device code may write a symbol, or hand its address on.
 void findWrittenSymbols(Program &P) {
   constexpr uint8_t Writes = Overwrites | Updates | Escapes;
@@ -281,11 +292,13 @@ void summarise(Program &P) {
     if (!R.hasCode())
       continue;
     Scanner(R, Indirect).run();
+    findUses(R);
     for (Routine *Callee : R.Callees)
       Callee->Callers.push_back(&R);
     R.Effects = R.OwnEffects;
     P.Effects |= R.Effects;
   }
+  P.indexCallees();
   propagate(P, &Routine::Effects);
   for (Routine &R : P.Routines)
     if ((R.Effects & (OrdersThreads | WaitsForThreads)) == OrdersThreads &&
@@ -293,6 +306,7 @@ void summarise(Program &P) {
       R.Effects |= WaitsForThreads;
   propagate(P, &Routine::Effects);
   summarisePointers(P, Indirect);
+  findActiveGlobals(P);
   summariseKernels(P);
   findWrittenSymbols(P);
   for (Routine *R : calleesFirst(P)) {

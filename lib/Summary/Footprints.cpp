@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Summary/Footprints.h"
+#include "Summary/Regions.h"
 
 using namespace cudatidy::facts;
 
@@ -67,20 +68,6 @@ public:
   }
 
 private:
-  std::optional<int64_t> constant(Reg Operand) const {
-    const Instr &I = Code[Operand];
-    if (I.Kind == Op::Int)
-      return I.Imm;
-    if (I.Kind != Op::Binary || static_cast<BinaryOp>(I.Imm) != BinaryOp::Mul)
-      return std::nullopt;
-    const Instr &Left = Code[R.Facts.operands(I)[0]];
-    const Instr &Right = Code[R.Facts.operands(I)[1]];
-    if (Left.Kind != Op::Int || Right.Kind != Op::Int ||
-        !llvm::isInt<31>(Left.Imm) || !llvm::isInt<31>(Right.Imm))
-      return std::nullopt;
-    return Left.Imm * Right.Imm;
-  }
-
   void add(const AccessPath &Written) {
     if (R.Footprint.size() <= 4 * MaxPaths &&
         !llvm::is_contained(R.Footprint, Written))
@@ -141,7 +128,7 @@ private:
     case Op::GlobalRef:
       return AccessPath{.Global = R.Owner.Globals[I.Ref]};
     case Op::Offset:
-      return moved(Paths[Operands[0]], constant(Operands[1]), I.Imm);
+      return moved(Paths[Operands[0]], literal(R, Operands[1]), I.Imm);
     case Op::Load:
       if (auto It = Locals.find(Operands[0]); It != Locals.end())
         return It->second;
@@ -157,7 +144,7 @@ private:
       return std::nullopt;
     case Op::Copy:
     case Op::Fill:
-      write(Paths[Operands[0]], constant(Operands[2]));
+      write(Paths[Operands[0]], literal(R, Operands[2]));
       return std::nullopt;
     case Op::Call:
       return scanCall(I, Operands);

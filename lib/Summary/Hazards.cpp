@@ -249,9 +249,7 @@ private:
     case Op::Loop: {
       uint8_t Before = Now.Here;
       uint8_t Does = walkInside(R, Index);
-      // The body of `do { ... } while (0)` runs once.
-      if (literal(R, R.Facts.operands(R.Facts.Code[Index + 1])[0]) != 0)
-        Whole.Causes |= clash(Now.Here, Does);
+      Whole.Causes |= clash(Now.Here, Does);
       Now.Here |= Before;
       return;
     }
@@ -338,7 +336,7 @@ Hazards hazardsOf(const Program &P, llvm::ArrayRef<const Routine *> Roots,
 
   // What is called through pointers is known above only by its effects.
   llvm::SetVector<const Module *> Units;
-  for (const Routine *R : Program::reachableFrom(InTurn)) {
+  for (const Routine *R : P.reachableFrom(InTurn)) {
     Units.insert(&R->Owner);
     if (R->Conduct) {
       Whole.Causes |= R->Conduct->Causes;

@@ -22,8 +22,6 @@ const Routine *calleeOf(const Routine &R, const Instr &I) {
 
 std::optional<int64_t> literal(const Routine &R, Reg Operand) {
   const Instr &I = R.Facts.Code[Operand];
-  if (I.Kind == Op::Truncate)
-    return literal(R, R.Facts.operands(I)[0]);
   return I.Kind == Op::Int ? std::optional(I.Imm) : std::nullopt;
 }
 
@@ -37,8 +35,10 @@ std::optional<int64_t> literalArgument(const Routine &R, const Instr &Call,
 
 std::vector<const Variable *>
 activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots) {
+  if (P.ActiveGlobals.empty())
+    return {};
   llvm::SetVector<const Module *> Linked;
-  for (const Routine *R : Program::reachableFrom(Roots))
+  for (const Routine *R : P.reachableFrom(Roots))
     Linked.insert(&R->Owner);
   // Nothing refers to a unit that registers its classes with a factory.
   const Module &Own = Roots.front()->Owner;
@@ -52,12 +52,7 @@ activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots) {
   llvm::SetVector<const Variable *, std::vector<const Variable *>> Found;
   for (const Module *Unit : llvm::reverse(Linked))
     for (const Variable *V : Unit->Globals)
-      if (const Routine &Code = *V->Owner.Functions[V->Facts.Initialiser];
-          !V->Facts.ThreadLocal &&
-          (Code.Effects & (CallsCuda | StartsThreads)) != 0 &&
-          // It only hands a test to its framework.
-          llvm::none_of(Code.Callees,
-                        [](const Routine *R) { return R->Facts.IsTest; }))
+      if (P.ActiveGlobals.contains(V))
         Found.insert(V);
   return Found.takeVector();
 }
@@ -93,10 +88,6 @@ bool alwaysStops(const Routine &R, Reg Block) {
       return true;
     // A temporary's destructor aborts, as in `LOG(FATAL) << ...`.
     if (I.Kind == Op::Defer && alwaysStops(R, Index + 1))
-      return true;
-    // The body of `do { ... } while (0)` runs too.
-    if (I.Kind == Op::Loop && (I.Flags & BodyFirst) != 0 &&
-        alwaysStops(R, Code[Index + 1].End))
       return true;
     bool IsPlain = I.Kind == Op::Scope || I.Kind == Op::Block;
     if (!IsPlain && hasJump(R, Index))

@@ -48,13 +48,12 @@ bool isLibraryUse(const Routine &Callee) {
           api::isTemplateLibraryFunction(Callee.Name));
 }
 
-llvm::SmallVector<UseSite> usesIn(const Routine &R) {
-  llvm::SmallVector<UseSite> Uses;
-  if (R.hasCode() && !R.Facts.System)
+void findUses(Routine &R) {
+  if (!R.Facts.System)
     for (const Instr &I : R.Facts.Code)
-      if (std::optional<UseSite> Use = I.Site == 0 ? std::nullopt : useAt(R, I))
-        Uses.push_back(*Use);
-  return Uses;
+      if ((I.Kind == Op::Call || I.Kind == Op::Launch) && I.Site != 0)
+        if (std::optional<UseSite> Use = useAt(R, I))
+          R.Uses.push_back(*Use);
 }
 
 } // namespace cudatidy::analysis

@@ -1,6 +1,7 @@
 //===- CodeBuilder.cpp - Appends instructions to a function ---------------===//
 
 #include "Lower/Host/CodeBuilder.h"
+#include "Facts/Simplify.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -73,6 +74,7 @@ void CodeBuilder::build(Function &Into, Body Whole) {
   Into.Code = std::move(Code);
   Into.Operands = std::move(AllOperands);
   Into.Truncated = Truncated;
+  simplify(Into);
 }
 
 Reg CodeBuilder::increase(Reg Address, Reg Amount, int64_t Size,

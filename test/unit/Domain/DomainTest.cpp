@@ -181,6 +181,23 @@ TEST(Contents, CollapsingLeavesADoubt) {
   EXPECT_EQ(Bytes.load(at(8), 8).From.Lost, 3U);
 }
 
+TEST(Contents, CollapsingSparesPointersAndThenClasses) {
+  const Value Class{.Is = Value::Class, .Ref = 1};
+  auto Collapsed = [&](const Value &Other) {
+    Contents Bytes;
+    Bytes.store(at(0), 8, Class);
+    Bytes.store(at(8), 8, Value::pointer(2));
+    for (int64_t Word = 2; Word < 20; ++Word)
+      Bytes.store(at(8 * Word), 8, Other);
+    Bytes.collapse(3);
+    EXPECT_EQ(Bytes.load(at(0), 8), Class);
+    EXPECT_EQ(Bytes.load(at(16), 8).From.Lost, 3U);
+    return Bytes.load(at(8), 8);
+  };
+  EXPECT_EQ(Collapsed(Value::integer(7)), Value::pointer(2));
+  EXPECT_EQ(Collapsed(Value::pointer(4)).Is, Value::Unknown);
+}
+
 TEST(Memory, ACopyDiffersOnlyWhereItWasWritten) {
   constexpr ObjectId Last = Memory::Capacity - 1;
   Memory Before;

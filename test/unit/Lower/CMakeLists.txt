@@ -5,5 +5,5 @@ target_include_directories(LowerSource PUBLIC .)
 target_link_libraries(LowerSource PUBLIC CudaTidyLower clang-cpp LLVM)
 
 cuda_tidy_add_unittest(LowerTests
-  SOURCES LowerTest.cpp
+  SOURCES LowerTest.cpp SimplifyTest.cpp
   LIBRARIES LowerSource)

@@ -1,6 +1,7 @@
 //===- LowerSource.cpp - The facts of a piece of source -------------------===//
 
 #include "LowerSource.h"
+#include "Facts/Printer.h"
 #include "Lower/Lower.h"
 #include "clang/Frontend/ASTUnit.h"
 #include "clang/Tooling/Tooling.h"
@@ -31,6 +32,13 @@ facts::Unit lowerSource(const std::string &Source, const std::string &Path,
   if (!AST)
     llvm::report_fatal_error("Clang gave no syntax tree");
   return lower(AST->getASTContext(), AST->getPreprocessor());
+}
+
+std::string printed(const facts::Unit &U, const char *Names) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  print(OS, U, llvm::Regex(Names));
+  return Text;
 }
 
 } // namespace cudatidy

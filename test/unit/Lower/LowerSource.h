@@ -14,6 +14,9 @@ facts::Unit lowerSource(const std::string &Source,
                         const std::string &Path = "/project/a.cu",
                         const std::string &Header = "");
 
+/// The facts of the functions and globals whose names match, as text.
+std::string printed(const facts::Unit &U, const char *Names);
+
 } // namespace cudatidy
 
 #endif // CUDATIDY_TEST_UNIT_LOWER_LOWERSOURCE_H

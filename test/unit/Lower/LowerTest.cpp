@@ -1,6 +1,5 @@
 //===- LowerTest.cpp - Tests of lowering, and of printed facts ------------===//
 
-#include "Facts/Printer.h"
 #include "Facts/Serialize.h"
 #include "Facts/Verify.h"
 #include "LowerSource.h"
@@ -13,13 +12,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 namespace {
-
-std::string printed(const Unit &U, llvm::StringRef Names) {
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  print(OS, U, llvm::Regex(Names));
-  return Text;
-}
 
 /// The printed facts of the function f and of the globals.
 std::string factsOf(const std::string &Source) {
