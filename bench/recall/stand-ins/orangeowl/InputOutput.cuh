@@ -1,0 +1,1 @@
+// The programs include this header of the authors' utility library, and use none of it.
