@@ -194,10 +194,16 @@ public:
   }
 
   void onTrace(Inquiry &Q) const override {
-    // Where no other stream is made, an unknown one is the default stream.
-    if (none_of(Q.T.Events, [](const Event &E) {
-          return E.Queue.From == Stream::Known &&
-                 !E.Queue.is(api::StreamKind::Legacy);
+    // Where no other stream is made, an unknown one is the default stream. Each
+    // device has one of those.
+    const Stream *First = nullptr;
+    if (none_of(Q.T.Events, [&](const Event &E) {
+          if (E.Queue.From != Stream::Known)
+            return false;
+          if (!First && E.Is == Event::Work)
+            First = &E.Queue;
+          return !E.Queue.is(api::StreamKind::Legacy) ||
+                 (First && isSameContext(*First->Under, *E.Under).isNo());
         }))
       return;
     StreamSearch Search(Q);

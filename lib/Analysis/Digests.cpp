@@ -184,14 +184,14 @@ Digest Digests::codeOf(const Routine &R) const {
 
 Digest Digests::declarationOf(const Variable &V) const {
   const auto &[Facts, Unit, Name, Users, IsOwnBuffer, Escapes, WrittenByDevice,
-               ReachesDevice] = V;
+               ReachesDevice, IsOption] = V;
   const auto &[LinkName, NameId, Where, Lives, Size, ElementSize, Initialiser,
                Defined, HasInitialValue, Const, ThreadLocal, HoldsPointers] =
       Facts;
   const Routine &First = *Unit.Functions[Initialiser];
   Hasher H;
   H.add(Names.of(&V), traitsOf(Unit.Facts), IsOwnBuffer, Escapes,
-        WrittenByDevice, ReachesDevice, Lives, Size, ElementSize,
+        WrittenByDevice, ReachesDevice, IsOption, Lives, Size, ElementSize,
         Code[First.Index], First.Effects, First.PointerEffects, Defined,
         HasInitialValue, Const, ThreadLocal, HoldsPointers);
   for (const Routine *User : Users)
@@ -265,7 +265,7 @@ Digest Digests::neighboursOf(const Routine &R) const {
 
 Digest Digests::wholeProgram() const {
   Hasher H;
-  H.add(P.Effects, P.IsClosed, P.LoadsCode, OfSignature.lookup(0));
+  H.add(P.Effects, P.HasMain, P.IsClosed, P.LoadsCode, OfSignature.lookup(0));
   for (const auto *Table : {&P.ByArity, &P.Untyped})
     H.add(std::map<uint32_t, EffectSet>(Table->begin(), Table->end()));
   // The rules ask by which calls an upload that has not run might be reached.

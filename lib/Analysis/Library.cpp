@@ -79,8 +79,7 @@ RoutineList LibraryInterface::withHandle(const Routine &Entry) const {
         }))
       Makers.push_back(R);
   // With several makers, the type of the handle would be a guess.
-  if (Makers.size() != 1 || Entry.Facts.Class != 0 ||
-      (Entry.Facts.WritableParams & 1) == 0)
+  if (Makers.size() != 1 || Entry.Facts.Class != 0 || !takesHandle(Entry))
     Makers.clear();
   Makers.push_back(&Entry);
   return Makers;

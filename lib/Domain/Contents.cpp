@@ -143,6 +143,12 @@ void Contents::store(const Value &Address, int64_t Size, const Value &V) {
     return;
   }
   forgetReach(Address, Size, V.hash());
+  // After `Ids[Count++] = atoi(Word)`, the user has chosen each element.
+  if (Interval Bytes = reach(Address, Size); V.has(Value::Input))
+    for (Cell &C : Cells)
+      if (C.Start >= Bytes.Begin && C.Start < Bytes.End &&
+          C.Holds.Is == Value::Unknown)
+        C.Holds.Traits |= Value::Input;
   if (Indexed.size() == MaxIndexed)
     Indexed.erase(Indexed.begin());
   if (std::abs(Address.Offset / 2) < ToTheEnd)

@@ -278,11 +278,16 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   return api::isLibraryFunction(R.Name) ? Value::integer(0) : Result;
 }
 
-Value CallPolicy::callUnknown(const CallSite &Site) {
+Value CallPolicy::callUnknown(const Value &Callee, const CallSite &Site) {
   Doubt Why{DoubtKind::IndirectCall, placeOf(Site.At)};
   Value Result = Run.Values.fresh(Why);
   clobberArguments(nullptr, Site, Result, 2);
-  EffectSet Effects = Run.P.effectsOfPointer(Site.shape());
+  // What a function with a body has stored is one of the program's own.
+  bool IsOwn = Run.Config.StartsProgram &&
+               Run.Values.reasonFor(Callee, DoubtKind::None).isSkippedCall() &&
+               (!Run.P.LoadsCode || Run.P.BySignature.contains(Site.Signature));
+  EffectSet Effects = IsOwn ? Run.P.effectsOfPointees(Site.shape())
+                            : Run.P.effectsOfPointer(Site.shape());
   Out.gap(Site.At, Effects & (CallsCuda | NamesSymbol), nullptr, Why);
   if (!Run.Config.UnseenCodeIsForeign) {
     Statics.forgetExternal(Why);

@@ -49,7 +49,7 @@ public:
   /// Stands in for a function with no body.
   Value callUndefined(const Routine &R, const CallSite &Site);
   /// Stands in for a call through an unknown pointer.
-  Value callUnknown(const CallSite &Site);
+  Value callUnknown(const Value &Callee, const CallSite &Site);
 
   /// Applies a set of Effect, for code that is not followed.
   void assume(EffectSet Effects, const Step *At, const Routine *Skipped,

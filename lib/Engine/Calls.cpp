@@ -78,7 +78,7 @@ Value Calls::call(const Value &Callee, CallSite Site) {
   default:
     if (std::optional<Value> Any = candidatesFor(Callee, Site))
       return call(*Any, std::move(Site));
-    return M.Policy.callUnknown(Site);
+    return M.Policy.callUnknown(Callee, Site);
   }
 }
 

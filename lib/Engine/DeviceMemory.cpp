@@ -35,6 +35,11 @@ void DeviceMemory::touch(const Value &Pointer, Access A) {
     A.Allocation = Allocations.lookup(Pointer.Ref);
     if (A.Text.empty())
       A.Text = Target->Name;
+    // Without peer access, a kernel on such memory is wrong in any order.
+    Event &E = Run.Log.Events[A.When];
+    if (const Context *Home = homeOf(Pointer);
+        Home && (A.By == Access::Copy || (Run.P.Effects & EnablesPeer) == 0))
+      E.Queue.MayCross |= !isSameContext(*Home, *E.Under).isYes();
   }
   assert((Run.Log.Accesses.empty() || Run.Log.Accesses.back().When <= A.When) &&
          "accesses are in the order of their events");
@@ -44,8 +49,11 @@ void DeviceMemory::touch(const Value &Pointer, Access A) {
 
 void DeviceMemory::noteUnresolved(const Doubt &Why, Access::Agent By,
                                   const Step *At, bool FromCaller) {
-  if (Run.isTraced())
-    Run.Log.Unresolved.push_back({Out.moment(At), By, FromCaller, Why});
+  if (!Run.isTraced())
+    return;
+  Run.Log.Unresolved.push_back({Out.moment(At), By, FromCaller, Why});
+  Run.Log.Events[Out.latest(Run.Running)].Queue.MayCross |=
+      By == Access::Copy && (Run.P.Effects & ChangesDevice) != 0;
 }
 
 void DeviceMemory::noteIfUnresolved(const Value &Pointer, Access::Agent By,

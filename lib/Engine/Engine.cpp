@@ -62,7 +62,7 @@ void Engine::callInTurn(CallList List) {
     if (R->Facts.Class != 0 && Self.Is == Value::Undefined)
       Self = callersValue(*R, Value::NonZero);
     Value First = R->Facts.Class != 0 ? Self : Value();
-    if (R->Facts.Class == 0 && (R->Facts.WritableParams & 1) != 0)
+    if (R->Facts.Class == 0 && takesHandle(*R))
       First = Handle;
     State Before = M->Run.Now;
     Value Result = callAsUnseenCaller(*R, First);

@@ -69,6 +69,8 @@ Value Globals::addressOf(const Variable &V, const Routine &User, Place At) {
   if (isMadeAtFirstUse(V))
     return create(V, Value::integer(0));
 
+  if (V.IsOption)
+    return create(V, Run.Values.fresh(Value::Input));
   bool Known = !V.isSymbol() && isUntouched(V, User) && canInitialiseLate(V);
   Doubt Why = Run.Config.StartsProgram
                   ? Doubt{DoubtKind::StaticInitialiser, V.where()}

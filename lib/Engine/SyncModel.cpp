@@ -208,7 +208,9 @@ void SyncModel::lock(const Value &Mutex, bool Shared, const Step *At) {
     Truth Blocks = excludes(*Theirs, New);
     if (Blocks.isNo() || Theirs->TakenAt == 0)
       continue;
-    waitUntil([&] { return Unlocks.contains(Theirs->TakenAt); });
+    waitUntil([&] { return Unlocks.contains(Theirs->TakenAt); },
+              Blocks.isYes() ? Scheduler::Pause::ForCondition
+                             : Scheduler::Pause::ForUnknown);
     follow(Unlocks.lookup(Theirs->TakenAt), Blocks.doubt());
   }
   // A worker that has just done a job lets an idle one take the next.

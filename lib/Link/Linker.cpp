@@ -118,7 +118,8 @@ bool isInstalled(const Routine &R) {
 
 void classifyUndefined(Program &P, const Definitions<Routine> &Functions,
                        bool WholeBuild) {
-  P.IsClosed = any_of(P.Modules, [](const Module &M) { return M.Main; });
+  P.IsClosed = P.HasMain =
+      any_of(P.Modules, [](const Module &M) { return M.Main; });
   for (Routine &R : P.Routines) {
     bool Missing = !isDefined(R) && !R.Api && Functions.named(R).empty();
     if (!isDefined(R) && R.Facts.LinkName != 0)

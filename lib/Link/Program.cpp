@@ -5,11 +5,16 @@
 
 namespace cudatidy::analysis {
 
-EffectSet Program::effectsOfPointer(CallShape Call) const {
+EffectSet Program::effectsOfPointees(CallShape Call) const {
   const auto &Loose = Call.Signature == 0 ? ByArity : Untyped;
   EffectSet InSight = Loose.lookup(Call.Arguments) | Loose.lookup(AnyArity);
   if (auto It = BySignature.find(Call.Signature); It != BySignature.end())
     InSight |= It->second.Effects;
+  return InSight;
+}
+
+EffectSet Program::effectsOfPointer(CallShape Call) const {
+  EffectSet InSight = effectsOfPointees(Call);
   // A library's callback is taken to leave its symbols and peer access alone,
   // as its unseen callers are.
   return IsClosed && !LoadsCode

@@ -201,6 +201,9 @@ struct Variable {
   bool WrittenByDevice = false;
   /// Device code names it, or a function that takes a symbol is given it.
   bool ReachesDevice = false;
+  /// It is a flag or an int whose address another global's initialiser hands
+  /// out, as gflags' `DEFINE_int32` does.
+  bool IsOption = false;
 
   bool isSymbol() const { return Facts.Lives != facts::Space::Host; }
   Place where() const { return Owner.place(Facts.Where); }
@@ -223,6 +226,7 @@ public:
   llvm::DenseSet<const Variable *> ActiveGlobals;
   /// The effects of all code together.
   EffectSet Effects = 0;
+  bool HasMain = false;
   /// No code of the project is missing, and nothing calls it but a main.
   bool IsClosed = false;
   /// It finds functions by name, which may be the driver's.
@@ -240,8 +244,10 @@ public:
   /// The key of closures, whose parameters are not recorded.
   static constexpr uint32_t AnyArity = UINT16_MAX + 1;
 
-  /// What a call through an unknown pointer may do.
+  /// What a call through an unknown pointer may do; and the same if it leads to
+  /// code that is in sight.
   EffectSet effectsOfPointer(CallShape Call) const;
+  EffectSet effectsOfPointees(CallShape Call) const;
   Location locate(Place Where) const;
   /// Where the code at a place is spelled, if in a macro's body.
   Place macroBody(Place Where) const;

@@ -208,8 +208,12 @@ void summarisePointers(Program &P, const Pointers &Indirect) {
       Add({static_cast<uint32_t>(In->Facts.Code[Closure].Imm),
            Program::AnyArity},
           effectsIn(*In, Closure));
+    // A library's callers, or a plugin, may supply functions of their own.
     for (auto [Caller, Call] : Indirect.Callers)
-      Caller->PointerEffects |= P.effectsOfPointer(Call);
+      Caller->PointerEffects |=
+          P.HasMain && (!P.LoadsCode || P.BySignature.contains(Call.Signature))
+              ? P.effectsOfPointees(Call)
+              : P.effectsOfPointer(Call);
     propagate(P, &Routine::PointerEffects);
   }
 }
@@ -223,6 +227,19 @@ void findActiveGlobals(Program &P) {
         llvm::none_of(Code.Callees,
                       [](const Routine *R) { return R->Facts.IsTest; }))
       P.ActiveGlobals.insert(&V);
+}
+
+void findOptions(Program &P) {
+  llvm::DenseMap<const Routine *, const Variable *> Initialisers;
+  for (const Variable &V : P.Variables)
+    if (V.Facts.Initialiser != 0 && !P.ActiveGlobals.contains(&V))
+      Initialisers[V.Owner.Functions[V.Facts.Initialiser]] = &V;
+  for (Variable &V : P.Variables)
+    V.IsOption = !V.isSymbol() &&
+                 std::cmp_less_equal(V.Facts.Size, sizeof(int)) &&
+                 llvm::any_of(V.Users, [&](const Routine *User) {
+                   return Initialisers.lookup_or(User, &V) != &V;
+                 });
 }
 
 /// Device code may write a symbol, or hand its address on.
@@ -307,6 +324,7 @@ void summarise(Program &P) {
   propagate(P, &Routine::Effects);
   summarisePointers(P, Indirect);
   findActiveGlobals(P);
+  findOptions(P);
   summariseKernels(P);
   findWrittenSymbols(P);
   for (Routine *R : calleesFirst(P)) {

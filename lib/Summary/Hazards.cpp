@@ -93,6 +93,7 @@ Conduct conductOfApi(const Routine &In, const Instr &Call,
     return doing(Works | Fills, Hazards::CreatedStream | Hazards::SharedMemory);
   case Action::AllocateShared:
   case Action::Register:
+  case Action::EnablePeer:
     return doing(Works | Fills, Hazards::SharedMemory);
   case Action::SymbolAddress:
     return doing(Works | Fills, Hazards::SymbolByAddress);

@@ -26,7 +26,7 @@ struct Hazards {
     /// A stream or graph is created; one that the legacy stream does not order.
     CreatedStream = 1 << 4,
     NonBlockingStream = 1 << 5,
-    /// There is managed or page-locked memory.
+    /// There is managed or page-locked memory, or peer access.
     SharedMemory = 1 << 6,
     /// A plain pointer may lead to a symbol.
     SymbolByAddress = 1 << 7,
@@ -39,7 +39,8 @@ struct Hazards {
   /// Whether the use may run beside work on another stream.
   bool mayOverlap(const UseSite &Use) const {
     return any(NonBlockingStream) ||
-           (any(CreatedStream) && (!Use.OnLegacyStream || any(SecondContext)));
+           (any(CreatedStream) && !Use.OnLegacyStream) ||
+           (any(SecondContext) && any(CreatedStream | SharedMemory));
   }
   bool mayTouchSymbol(const UseSite &Use) const {
     return Use.RunsKernel || Use.NamesSymbol || any(SymbolByAddress);

@@ -57,6 +57,18 @@ activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots) {
   return Found.takeVector();
 }
 
+bool takesHandle(const Routine &R) {
+  // A pointer to const may be data too, but data has no members.
+  auto IsMember = [&](const Instr &I) {
+    if (I.Kind != Op::Offset || I.Imm == 0)
+      return false;
+    const Instr &Base = R.Facts.Code[R.Facts.operands(I)[0]];
+    return Base.Kind == Op::Param && Base.Imm == 0;
+  };
+  return (R.Facts.WritableParams & 1) != 0 ||
+         llvm::any_of(R.Facts.Code, IsMember);
+}
+
 bool hasJump(const Routine &R, Reg Region) {
   return llvm::any_of(codeOf(R, Region), [](const Instr &I) {
     return I.Kind == Op::Return || I.Kind == Op::Goto;

@@ -19,6 +19,9 @@ std::optional<int64_t> literalArgument(const Routine &R,
 std::vector<const Variable *>
 activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots);
 
+/// Whether its first parameter may be an object that a library has handed out.
+bool takesHandle(const Routine &R);
+
 /// Whether an instruction with its blocks holds a return, break or goto.
 bool hasJump(const Routine &R, facts::Reg Region);
 

@@ -42,7 +42,10 @@ Truth isSameContext(const Context &A, const Context &B, const Path *On) {
   if (A.Created == B.Created &&
       (A.Device == B.Device || (neverChose(A) && neverChose(B))))
     return true;
-  if (Doubt Unknown = B.Unknown.orElse(A.Unknown))
+  // A list names each device once, whatever the run knows of its entries.
+  if (Doubt Unknown = B.Unknown.orElse(A.Unknown);
+      Unknown && (!areNeighbours(A.Listed, B.Listed) ||
+                  ((A.Device.Traits | B.Device.Traits) & Value::Generic) != 0))
     return Truth::maybe(Unknown);
   Truth Either =
       Truth::maybe({DoubtKind::DeviceNumber,
@@ -79,11 +82,11 @@ Truth areOrdered(const Stream &A, const Stream &B) {
     return true;
   if (!Same && !api::waitsImplicitly(A.Kind, B.Kind))
     return false;
-  // A copy between devices waits for both, so other contexts are a maybe.
   Truth OneContext = isSameContext(*A.Under, *B.Under);
-  return OneContext.isNo() ? Truth::maybe({DoubtKind::OtherDevice,
-                                           placeOf(B.Under->ChosenAt)})
-                           : OneContext;
+  return OneContext.isNo() && (A.MayCross || B.MayCross)
+             ? Truth::maybe(
+                   {DoubtKind::OtherDevice, placeOf(B.Under->ChosenAt)})
+             : OneContext;
 }
 
 Truth excludes(const Held &A, const Held &B) {

@@ -77,7 +77,7 @@ bool HappensBefore::admits(const Truth &Edge, EventId Id) {
 
 bool HappensBefore::standsFor(const Stream &First, const Stream &Queue) const {
   if (First.From != Queue.From || First.Kind != Queue.Kind ||
-      First.Id != Queue.Id)
+      First.Id != Queue.Id || First.MayCross != Queue.MayCross)
     return false;
   if (From == Edges::Proved)
     return !Queue.Under || areOrdered(First, Queue).isYes() ||
@@ -109,7 +109,11 @@ void HappensBefore::addWork(Clock &Into, EventId Work) const {
   std::optional<unsigned> Index = Of[Work].Lane;
   if (!Index || at(Into, *Index) >= Work)
     return;
-  join(Into, Of[Work].Done);
+  // The later iterations of `k<<<..., Streams[i]>>>` join no two streams that
+  // the first ones left apart.
+  if (const Event &E = T.Events[Work]; E.Is != Event::Work || !E.isGeneric() ||
+                                       !E.On->Sampled || E.Queue.Among.empty())
+    join(Into, Of[Work].Done);
   raise(Into, *Index, Work);
 }
 

@@ -93,6 +93,9 @@ struct Stream {
   llvm::ArrayRef<Stream> Among;
   /// Why it is not Known.
   Doubt Lost{DoubtKind::UnknownStream};
+  /// This use of it may copy another device's memory, and so may wait for that
+  /// device's legacy stream too.
+  bool MayCross = false;
 
   bool is(api::StreamKind Wanted) const {
     return From == Known && Kind == Wanted;

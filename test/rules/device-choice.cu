@@ -52,7 +52,7 @@ void listOfDevices(const int *ids, int count) {
   }
   for (int i = 0; i < count; ++i) {
     cudaSetDevice(ids[i]);
-    produce<<<1, 1>>>(buffers[i], 0); // USES: safe
+    produce<<<1, 1>>>(buffers[i], 0); // USES: other-device
     if (ids[i] == ids[0])
       consume<<<1, 1>>>(buffers[0], buffers[i]); // USES: device-number
     // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-cross-context-pointer]
