@@ -60,10 +60,45 @@ private:
     return !Unstaged->doneBefore(Copy.When, Next.When);
   }
 
+  /// Whether the host or another stream may change what a kernel polls.
+  bool mayBeSignalled(const Access &Flag) const {
+    return Flag.Symbol || T.Events[Flag.Allocation].Shared ||
+           any_of(
+               Q.Index.ByAllocation.lookup(Flag.Allocation),
+               [&](const Access *A) {
+                 return !isFree(*A) && (changes(*A) || A->How == 0) &&
+                        !Q.Order.doneBefore(A->When, Flag.When) &&
+                        !areOrdered(T.of(*A).Queue, T.of(Flag).Queue).isYes();
+               });
+  }
+
   /// A kernel can order itself with other streams by spinning on a flag.
-  static Truth mayHandOver(const Event &E) {
-    return E.Polls ? Truth::maybe({DoubtKind::UnknownWait, placeOf(E.At)})
-                   : false;
+  Truth mayHandOver(const Access &A) {
+    if (!T.of(A).Polls)
+      return false;
+    auto [It, IsNew] = Waits.try_emplace(A.When);
+    if (IsNew) {
+      auto Flags = make_filter_range(
+          std::ranges::equal_range(T.Accesses, A.When, {}, &Access::When),
+          [](const Access &Own) { return (Own.How & facts::Polls) != 0; });
+      It->second = Flags.empty() || any_of(Flags, [&](const Access &Flag) {
+                     return mayBeSignalled(Flag);
+                   });
+    }
+    return It->second
+               ? Truth::maybe({DoubtKind::UnknownWait, placeOf(T.of(A).At)})
+               : false;
+  }
+
+  /// A loop that asks whether a kernel is done may show its progress meanwhile.
+  Truth mayWatch(const Access &Work, const Access &Read) const {
+    if (Work.By == Access::Kernel && Read.By == Access::Copy && !changes(Read))
+      for (const Event &E : ArrayRef(T.Events)
+                                .take_front(Read.When + Window)
+                                .drop_front(Work.When))
+        if (E.Name.ends_with("Query") && E.At->In == T.of(Read).At->In)
+          return Truth::maybe({DoubtKind::UnknownWait, placeOf(E.At)});
+    return false;
   }
 
   void checkPair(const Access &First, const Access &Second) {
@@ -91,7 +126,8 @@ private:
     bool Repeats = First.Fingerprint == Second.Fingerprint &&
                    ((First.How | Second.How) & facts::Reads) == 0;
     if (Repeats || !C.needs(conflict(First, Second)) ||
-        C.isExcusedBy(mayHandOver(T.of(First)) | mayHandOver(T.of(Second))) ||
+        C.isExcusedBy(mayHandOver(First) | mayHandOver(Second) |
+                      mayWatch(First, Second)) ||
         !C.needs(collide(First, Second) |
                  (IsWhole && (First.Part.Anywhere || Second.Part.Anywhere))) ||
         !C.confirm({First.When, Second.When}))
@@ -159,6 +195,7 @@ private:
   Inquiry &Q;
   const Trace &T;
   std::optional<HappensBefore> Unstaged;
+  DenseMap<EventId, bool> Waits;
   DenseMap<std::tuple<Place, Place, const Routine *>, const Step *> FirstUses;
   /// A buffer's conflicts have one cause, so only its first is reported.
   bool Reported = false;

@@ -78,10 +78,11 @@ private:
           InUse = unclearPart();
         }
       } else if (!overlap(A->Part, Read.Part).isNo() &&
-                 areCompatible(T.of(*A).On, T.of(Read).On) &&
-                 none_of(Found, [&](const Dependency &Later) {
-                   return !overlap(Later.first->Part, A->Part).isNo();
-                 })) {
+                 none_of(Found,
+                         [&](const Dependency &Later) {
+                           return !overlap(Later.first->Part, A->Part).isNo();
+                         }) &&
+                 areCompatible(T.of(*A).On, T.of(Read).On)) {
         Found.emplace_back(
             A, Same & InUse & (isSuperseded(*A, Read) ? unclearPart() : true));
       }
@@ -119,7 +120,7 @@ private:
       // Two numbers from the user, as in a list of devices, are meant to
       // differ.
       std::optional<int64_t> Ordinal = Other.Device.constant();
-      return Ordinal && Free.Listed.Array == 0 &&
+      return Ordinal && !Other.IsInput && Free.Listed.Array == 0 &&
              all_of(std::array{&A, &B}, [&](const Access *Each) {
                const Path *On = T.of(*Each).On;
                Range Known = rangeOf(On, Free.Device.Name);

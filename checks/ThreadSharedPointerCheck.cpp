@@ -155,6 +155,16 @@ private:
         Read.By == Access::Library && any_of(All, [&](const Access *A) {
           return A->When == Read.When && overwrites(*A);
         });
+    // Threads that only add to a buffer mean to share it.
+    auto Accumulates = [&](const Access &A) {
+      return A.By == Access::Kernel &&
+             any_of(std::ranges::equal_range(T.Accesses, A.When, {},
+                                             &Access::When),
+                    [&](const Access &Own) {
+                      return Own.Allocation == Allocation &&
+                             (Own.How & Reads) != 0;
+                    });
+    };
     // What was written before the other threads began is input, not scratch.
     for (const Access *Rival : All) {
       Candidate C(Q);
@@ -163,8 +173,10 @@ private:
           !C.needs(Feeds(&Write) & does(*Rival, Overwrites) &
                    collide(*Rival, Write)) ||
           Rival->Fingerprint == Write.Fingerprint ||
-          C.isExcusedBy(IsOutputToo ? Truth::maybe({DoubtKind::KernelAccess})
-                                    : false) ||
+          C.isExcusedBy(IsOutputToo ||
+                                (Accumulates(Write) && Accumulates(*Rival))
+                            ? Truth::maybe({DoubtKind::KernelAccess})
+                            : false) ||
           exposure(Q, C, Write, Read, *Rival) == Exposure::None ||
           !C.confirm({Write.When, Read.When, Rival->When}) ||
           std::exchange(ReportedUse, true))

@@ -32,7 +32,11 @@ Truth conflict(const Access &A, const Access &B) {
 }
 
 Truth collide(const Access &A, const Access &B) {
-  return overlap(A.Part, B.Part) |
+  // Of two launches that share out the rows, only one has the last row.
+  Truth BothHappen = A.Part.IfAnyThread && B.Part.IfAnyThread
+                         ? Truth::maybe({DoubtKind::KernelAccess})
+                         : true;
+  return (overlap(A.Part, B.Part) & BothHappen) |
          (A.By == Access::Kernel && B.By == Access::Kernel &&
           A.Fingerprint == B.Fingerprint && A.InKernel == B.InKernel);
 }

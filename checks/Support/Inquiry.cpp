@@ -85,9 +85,14 @@ Inquiry::Reset Inquiry::resetBetween(EventId Earlier, const Context &Under,
     bool Always = Order.hostBefore(Earlier, Id) &&
                   Order.hostBefore(Id, Later) &&
                   implies(T.Events[Later].On, E.On);
+    // Nothing keeps another thread's reset from falling between the two.
+    bool Races = E.Thread != T.Events[Later].Thread && E.Until == 0 &&
+                 !E.Locks && !E.isGeneric() && Order.concurrent(Id, Later);
     Truth Happens =
         sameContext(*E.Other, E, Under, T.Events[Earlier]) &
-        (Always ? true : Truth::maybe({DoubtKind::Conditional, placeOf(E.At)}));
+        (Always || Races
+             ? true
+             : Truth::maybe({DoubtKind::Conditional, placeOf(E.At)}));
     if (Happens.isYes())
       return {true, Id};
     if (Found.Happens.isNo())

@@ -71,10 +71,17 @@ Path assume(const Path *Before, const Value &Test, bool Holds) {
           Before && Before->Repeats,
           Condition.has(Value::Input),
           false,
+          false,
           0,
           {},
           skipAfter(Before),
           passedBy(Before, skipAfter(Before))};
+}
+
+const Path *beforeTest(const Path *On) {
+  for (On = On->Before; On && On->IsImplied;)
+    On = On->Before;
+  return On;
 }
 
 Path genericStep(const Path *Before, const Value &Token, bool Sampled) {

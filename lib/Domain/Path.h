@@ -37,6 +37,8 @@ struct Path {
   bool OnInput = false;
   /// This test is of a flag that the user sets, and it holds.
   bool OnOption = false;
+  /// It is no test of its own, but follows from the outcome of the next one.
+  bool IsImplied = false;
   /// If the test compares an unknown number with a known one: the name of the
   /// first, and what this test and the earlier ones leave of it.
   uint64_t Subject = 0;
@@ -51,6 +53,8 @@ struct Path {
 
 /// The step that assumes an outcome of a value's test against zero.
 Path assume(const Path *Before, const Value &Test, bool Holds);
+/// The path on which the last step's test was made.
+const Path *beforeTest(const Path *On);
 /// The step into a generic iteration or thread. Token is a new unknown value.
 Path genericStep(const Path *Before, const Value &Token, bool Sampled);
 /// Whether the value is not zero, if that is known on the path.

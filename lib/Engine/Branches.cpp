@@ -20,6 +20,11 @@ static bool endsWith(const Path *On, const Value &Test) {
          On->Holds != Test.has(Value::Negated);
 }
 
+static bool isTruthValue(const Value &V) {
+  return V.isInteger(0) || V.isInteger(1) ||
+         (V.Is == Value::Unknown && V.has(Value::Boolean));
+}
+
 Value Branches::fork(const Value &Condition, llvm::function_ref<Value()> Then,
                      llvm::function_ref<Value()> Else) {
   State &Now = Run.Now;
@@ -178,6 +183,10 @@ Value Branches::merge(State &Into, State Other, const Value &Mine,
     if (Either.Is == Value::Unknown && decide(Into.On, A) == true &&
         decide(Other.On, B) == true)
       Either.Traits |= Value::NonZero;
+    if (Run.Config.TracesThreads && isTruthValue(A) && isTruthValue(B)) {
+      Ranges.noteJoin(Either, Start, Into.On, A, B);
+      Ranges.noteJoin(Either, Start, Other.On, B, A);
+    }
     return Either;
   };
   State Both = Into;

@@ -176,10 +176,12 @@ void Calls::dispatchEvents(const Routine &Library, const CallSite &Site) {
     return;
   // A handler may register others, or run the loop again.
   auto Open = std::exchange(Handlers, {});
-  for (const Routine *Handler : Open)
+  for (size_t Next = 0; Next < Open.size(); ++Next) {
     M.Paths.perhaps(
-        [&] { callRoutine(*Handler, {{}, {}, Site.At, Site.From}); });
-  Handlers.insert(Open.begin(), Open.end());
+        [&] { callRoutine(*Open[Next], {{}, {}, Site.At, Site.From}); });
+    Open.insert_range(std::exchange(Handlers, {}));
+  }
+  Handlers = std::move(Open);
 }
 
 Value Calls::callRoutine(const Routine &R, const CallSite &Site) {

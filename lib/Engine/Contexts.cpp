@@ -126,7 +126,8 @@ Value Contexts::choose(const Value &Device, const Step *At) {
         Run.Values.reasonFor(Device, DoubtKind::None).isSkippedCall() ||
         Chosen.size() == DevicesAssumed)
       return Device;
-    New.Ordinal = 0;
+    // In `if (Current != Wanted) cudaSetDevice(Wanted)` it cannot be 0.
+    New.Ordinal = decide(Run.Now.On, Device) == true ? DevicesAssumed : 0;
   }
   if (!Ranges.pin(Device, New.Ordinal))
     return Device;
@@ -174,7 +175,9 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
   // A program that names a third device does not run with two, unless it counts
   // on from the user's, and has not asked how many there are.
   int64_t First =
-      !Chosen.empty() && Run.Log.CountedAt == 0 ? Chosen.front().Ordinal : 0;
+      !Chosen.empty() && (Run.Log.CountedAt == 0 || Chosen.back().Ordinal > 1)
+          ? Chosen.front().Ordinal
+          : 0;
   if (Run.Config.CommitsToChoices &&
       (Number.constant() >= First + DevicesAssumed || isBeyondList(New.Listed)))
     return lost(Run.Values.here(DoubtKind::LaterIterations), Number.hash());

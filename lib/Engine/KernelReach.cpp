@@ -105,8 +105,9 @@ KernelReach::Outcome KernelReach::happens(const DeviceUse &Use) {
     // `if (y == LastRow) Halo[x] = ...;` begins at x = 0 all the same.
     uint8_t Steady = Test.Left.Offset.steadyAxes() & Test.Right.steadyAxes();
     if (Own == BySomeThread &&
-        (Steady | Use.Address.Offset.SteadyAlong) != Linear::AllAxes)
-      Result = Own;
+        (Steady | Use.Address.Offset.SteadyAlong) == Linear::AllAxes)
+      Own = BySomeRow;
+    Result = std::max(Result, Own);
   }
   return Result;
 }
@@ -119,7 +120,10 @@ Extent KernelReach::extent(const DeviceUse &Use, const Value &Base,
   if (Bytes.Is == Value::Undefined || (!IsUniform && How == BySomeThread))
     return {Base.Name, Base.Offset, 0, /*Anywhere=*/true};
   Value Start = compute(BinaryOp::Add, Base, Bytes);
-  return {Start.Name, Start.Offset, IsUniform ? Use.Size : 0};
+  return {.Index = Start.Name,
+          .Offset = Start.Offset,
+          .Size = IsUniform ? Use.Size : 0,
+          .IfAnyThread = How != ByFirstThread};
 }
 
 } // namespace cudatidy::analysis

@@ -26,6 +26,8 @@ public:
     Never,
     /// The first thread makes it, as far as is known.
     ByFirstThread,
+    /// The first thread of a row makes it, if any row passes a test.
+    BySomeRow,
     /// A test may keep it from the start of its array.
     BySomeThread,
   };

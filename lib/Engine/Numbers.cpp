@@ -78,7 +78,43 @@ Value Numbers::evaluate(BinaryOp Op, const Value &Left, const Value &Right) {
   return Result;
 }
 
+void Numbers::noteJoin(const Value &Joined, const Path *Start, const Path *Side,
+                       const Value &Own, const Value &Other) {
+  constexpr unsigned MostTests = 6;
+  if (Joined.Is != Value::Unknown || Other.Is != Value::Integer ||
+      Side == Start || Side->Generic ||
+      Side->Length > (Start ? Start->Length : 0) + MostTests)
+    return;
+  Path Step = analysis::assume(nullptr, Joined, Other.isInteger(0));
+  Origins[Step.Holds].try_emplace(Step.Condition, Start, Side, Own);
+}
+
+const Path *Numbers::withImplied(const Path *Before, const Value &Test,
+                                 bool Holds) {
+  Path Asked = analysis::assume(nullptr, Test, Holds);
+  auto It = Origins[Asked.Holds].find(Asked.Condition);
+  if (It == Origins[Asked.Holds].end())
+    return Before;
+  auto Add = [&](const Value &Condition, bool Outcome) {
+    if (decide(Before, Condition))
+      return;
+    Path Step = assume(Before, Condition, Outcome);
+    Step.IsImplied = true;
+    Before = Run.make(Step);
+  };
+  const auto [Start, Side, Own] = It->second;
+  for (const Path *Step = Side; Step != Start; Step = Step->Before)
+    Add(Value::unknown(Step->Condition,
+                       Value::Boolean | (Step->OnInput ? Value::Input : 0)),
+        Step->Holds);
+  // A number's condition is that it is not 0.
+  if (Own.Is == Value::Unknown && Own.has(Value::Boolean))
+    Add(Own, Asked.Holds);
+  return Before;
+}
+
 Path Numbers::assume(const Path *Before, const Value &Test, bool Holds) {
+  Before = withImplied(Before, Test, Holds);
   Path Step = analysis::assume(Before, Test, Holds);
   auto It = Comparisons.find(Step.Condition);
   if (It == Comparisons.end())

@@ -26,6 +26,10 @@ public:
   }
   /// The step that assumes an outcome of a test, with the range that follows.
   Path assume(const Path *Before, const Value &Test, bool Holds);
+  /// Tells that a value is Own on the path Side, and Other on the rest of the
+  /// paths from Start. So `a && b` holds only where a and b do.
+  void noteJoin(const Value &Joined, const Path *Start, const Path *Side,
+                const Value &Own, const Value &Other);
   /// The one value that the current path leaves it, or else V.
   Value resolve(const Value &V) const {
     return V.Is == Value::Unknown && Pinned.contains(V.Name) ? lookUp(V) : V;
@@ -63,12 +67,22 @@ private:
     bool Unsigned;
   };
 
+  /// One outcome of a test means that the path went from Start to Side, and
+  /// that Own had that outcome too.
+  struct Origin {
+    const Path *Start, *Side;
+    Value Own;
+  };
+
+  const Path *withImplied(const Path *Before, const Value &Test, bool Holds);
   Value lookUp(const Value &V) const;
   Range rangeOf(const Path *On, uint64_t Subject) const;
 
   RunState &Run;
   /// By the name of the condition.
   std::unordered_map<uint64_t, Comparison> Comparisons;
+  /// By the name of the condition, for each of its outcomes.
+  std::array<std::unordered_map<uint64_t, Origin>, 2> Origins;
   /// The names that any path has given a range, and a single value.
   std::unordered_set<uint64_t> Bounded, Pinned;
   llvm::SmallDenseSet<uint64_t, 2> Positive;

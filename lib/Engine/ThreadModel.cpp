@@ -28,7 +28,8 @@ Value ThreadModel::spawn(const Step *At, bool Pooled, Body Work) {
   // A pool's thread is wherever its last task left it.
   Doubt InPool{DoubtKind::PoolThread, placeOf(At)};
   const Context *Under = Devices.initial();
-  if (Pooled && !isSameContext(*Run.Now.Current, *Under).isYes())
+  if (Pooled && !Run.Config.TrustsUnseenCode &&
+      !isSameContext(*Run.Now.Current, *Under).isYes())
     Under = Devices.lost(InPool);
   ThreadId Id = start(At, Under, std::move(Work));
   if (Pooled)

@@ -54,8 +54,8 @@ Truth unknownEvent(const Trace &T, const Event &E) {
 }
 
 bool areOpposite(const Path *A, const Path *B) {
-  return A && B && A->Before == B->Before && A->Condition == B->Condition &&
-         A->Holds != B->Holds;
+  return A && B && beforeTest(A) == beforeTest(B) &&
+         A->Condition == B->Condition && A->Holds != B->Holds;
 }
 
 } // namespace
@@ -178,7 +178,7 @@ void HappensBefore::learn(EventId Id, const Clock &Over) {
       if (Work != 0 && !implies(T.Events[Work].On, On))
         Work = std::min(Work, at(Thread.Conditional.back().Known, Index));
     Thread.Conditional.pop_back();
-    On = On->Before;
+    On = beforeTest(On);
   }
 
   // After `if (c) { launch; wait; }` the launch is over on every path, but

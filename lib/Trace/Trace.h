@@ -207,6 +207,8 @@ struct Extent {
   bool Whole = false;
   /// It is one run of bytes, whose length the user chooses.
   bool OpenEnded = false;
+  /// Only threads that pass a test touch it, and this launch may have none.
+  bool IfAnyThread = false;
 
   bool operator==(const Extent &) const = default;
 };

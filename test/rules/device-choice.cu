@@ -149,5 +149,5 @@ void guardHasRestored(int device) {
   cudaSetDevice(0);
   { Guard guard(device); }
   int *data = allocate();
-  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join(); // USES: device-at-branch
+  std::thread([=] { produce<<<1, 1>>>(data, 0); }).join(); // USES: safe
 }
