@@ -4,10 +4,10 @@
 #include "Analysis/Causes.h"
 #include "Analysis/Library.h"
 #include "Analysis/Likely.h"
-#include "Analysis/Parallel.h"
 #include "Analysis/Survey.h"
 #include "Analysis/UseTally.h"
 #include "Link/Linker.h"
+#include "Link/Parallel.h"
 #include "Summary/Effects.h"
 
 using namespace llvm;
@@ -322,7 +322,7 @@ AnalysisResult analyse(ArrayRef<facts::Unit> Units,
                        std::string *Memo) {
   Program Linked;
   link(Linked, Units, Options.WholeBuild);
-  summarise(Linked);
+  summarise(Linked, Jobs);
   auto Earlier =
       Memo ? std::make_unique<RunMemo>(Linked, *Memo, Jobs) : nullptr;
   auto Analyse = [&](bool TrustsUnseenCode) {

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Digests.h"
-#include "Analysis/Parallel.h"
+#include "Link/Parallel.h"
 #include <map>
 
 using namespace llvm;
@@ -50,19 +50,21 @@ Keys::Keys(const Program &P, unsigned Jobs) {
                  Unit.string(Thing.Facts.LinkName), Thing.Name, More...);
     return digestOf(Name, Namesakes[Name]++);
   };
-  auto Claim = [&](Place Where, PlaceKey Key) {
+  auto Claim = [&](Place Where, std::pair<uint32_t, uint32_t> Key) {
     if (Where != 0 && OfPlace[Where].first == 0)
       OfPlace[Where] = Key;
   };
   for (const Variable &V : P.Variables) {
     Digest Key = OfVariable[&V] = KeyOf(V);
     Variables[Key] = &V;
-    Claim(V.where(), {Key, 0});
+    Claim(V.where(), {Holders.size(), 0});
+    Holders.push_back(Key);
   }
+  FirstRoutine = Holders.size();
   // No two units share a place.
   std::vector<SmallVector<const Routine *, 0>> ByUnit;
   for (const Routine &R : P.Routines) {
-    Digest Key = OfRoutine.emplace_back(
+    Digest Key = Holders.emplace_back(
         KeyOf(R, R.Owner.string(R.Facts.Class), R.Facts.Signature));
     Routines[Key] = &R;
     if (ByUnit.empty() || &ByUnit.back().back()->Owner != &R.Owner)
@@ -72,14 +74,14 @@ Keys::Keys(const Program &P, unsigned Jobs) {
   inParallel(ByUnit.size(), Jobs, [&](size_t Unit) {
     for (const Routine *R : ByUnit[Unit])
       for (uint32_t Number = 0; Number < countPlaces(R->Facts); ++Number)
-        Claim(placeIn(*R, Number), {of(R), Number});
+        Claim(placeIn(*R, Number), {FirstRoutine + R->Index, Number});
   });
 }
 
 std::optional<Keys::PlaceKey> Keys::of(Place Where) const {
   if (Where != 0 && (Where >= OfPlace.size() || OfPlace[Where].first == 0))
     return std::nullopt;
-  return OfPlace[Where];
+  return PlaceKey(Holders[OfPlace[Where].first], OfPlace[Where].second);
 }
 
 const Routine *Keys::routine(Digest Key) const {
@@ -111,22 +113,22 @@ static RefKind refOf(const Instr &I) {
   return OpShapes[static_cast<size_t>(I.Kind)].Ref;
 }
 
-Digests::Digests(const Program &P, const Keys &Names, unsigned Jobs)
-    : P(P), Names(Names) {
-  auto ForEachRoutine = [&](std::vector<Digest> &Table, auto Method) {
-    Table.resize(P.Routines.size());
-    inParallel(Table.size(), Jobs, [&](size_t Index) {
-      Table[Index] = (this->*Method)(P.Routines[Index]);
-    });
-  };
-  ForEachRoutine(Code, &Digests::codeOf);
+Digests::Digests(const Program &P, const Keys &Names)
+    : P(P), Names(Names), Own(P.Routines.size()), Around(P.Routines.size()) {
   for (const Variable &V : P.Variables)
     OfVariable[&V] = declarationOf(V);
-  ForEachRoutine(Own, &Digests::summaryOf);
   for (const auto &[Signature, Targets] : P.BySignature)
     OfSignature[Signature] = pointeesOf(Targets);
-  ForEachRoutine(Around, &Digests::neighboursOf);
   Common = wholeProgram();
+}
+
+Digest Digests::recall(Table &Known, const Routine &R,
+                       Digest (Digests::*Compute)(const Routine &)
+                           const) const {
+  // Two threads that ask at once store the same number.
+  if (Known[R.Index] == 0)
+    Known[R.Index] = (this->*Compute)(R);
+  return Known[R.Index];
 }
 
 Digest Digests::codeOf(const Routine &R) const {
@@ -192,7 +194,7 @@ Digest Digests::declarationOf(const Variable &V) const {
   Hasher H;
   H.add(Names.of(&V), traitsOf(Unit.Facts), IsOwnBuffer, Escapes,
         WrittenByDevice, ReachesDevice, IsOption, Lives, Size, ElementSize,
-        Code[First.Index], First.Effects, First.PointerEffects, Defined,
+        codeOf(First), First.Effects, First.PointerEffects, Defined,
         HasInitialValue, Const, ThreadLocal, HoldsPointers);
   for (const Routine *User : Users)
     H.add(Names.of(User));
@@ -210,7 +212,7 @@ Digest Digests::summaryOf(const Routine &R) const {
                Repeated, AddressTaken, IsStored, ReadsInput, NeverReturns,
                Works, OverridesExported, OverridesForeign, KernelUses] = R;
   Hasher H;
-  H.add(Code[Index], static_cast<bool>(Api), Names.of(Original),
+  H.add(codeOf(R), static_cast<bool>(Api), Names.of(Original),
         Conduct ? Conduct->Causes : 0, Namesakes.size(), R.isInert(),
         OwnEffects, Effects, PointerEffects, Foreign, OfToolkit, Repeated,
         AddressTaken, IsStored, ReadsInput, NeverReturns, Works,
@@ -238,14 +240,14 @@ Digest Digests::pointeesOf(const Program::Pointees &Targets) const {
   Hasher H;
   H.add(Targets.Effects);
   for (const Routine *Target : Targets.Functions)
-    H.add(Own[Target->Index]);
+    H.add(own(Target));
   return H.result();
 }
 
 Digest Digests::neighboursOf(const Routine &R) const {
   const Module &Unit = R.Owner;
   Hasher H;
-  H.add(Own[R.Index]);
+  H.add(own(&R));
   for (const Instr &I : R.Facts.Code) {
     if (I.Kind == Op::Call)
       H.add(OfSignature.lookup(I.Imm));
@@ -253,12 +255,12 @@ Digest Digests::neighboursOf(const Routine &R) const {
       H.add(of(*Unit.Globals[I.Ref]));
     if (refOf(I) == RefKind::Class)
       for (const Override &O : Unit.Facts.Classes[I.Ref].Overrides)
-        H.add(Own[Unit.Functions[O.By]->Index]);
+        H.add(own(Unit.Functions[O.By]));
     if (refOf(I) != RefKind::Function)
       continue;
-    H.add(Own[Unit.Functions[I.Ref]->Index]);
+    H.add(own(Unit.Functions[I.Ref]));
     for (const Routine *Overrider : Unit.Functions[I.Ref]->Overriders)
-      H.add(Own[Overrider->Index]);
+      H.add(own(Overrider));
   }
   return H.result();
 }

@@ -13,7 +13,7 @@
 #include "Link/Program.h"
 #include "llvm/ADT/StableHashing.h"
 #include "llvm/Support/xxhash.h"
-#include <unordered_map>
+#include <atomic>
 
 namespace cudatidy::analysis {
 
@@ -30,7 +30,9 @@ public:
 
   explicit Keys(const Program &P, unsigned Jobs = 1);
 
-  Digest of(const Routine *R) const { return R ? OfRoutine[R->Index] : 0; }
+  Digest of(const Routine *R) const {
+    return R ? Holders[FirstRoutine + R->Index] : 0;
+  }
   Digest of(const Variable *V) const { return OfVariable.lookup(V); }
   /// Nothing if the place is in no function and declares no variable.
   std::optional<PlaceKey> of(Place Where) const;
@@ -41,26 +43,39 @@ public:
   std::optional<Place> place(PlaceKey Key) const;
 
 private:
-  std::vector<Digest> OfRoutine;
+  uint32_t FirstRoutine = 0;
   llvm::DenseMap<const Variable *, Digest> OfVariable;
-  std::vector<PlaceKey> OfPlace;
+  /// The holder's index in Holders, or 0, and the place's number in it.
+  std::vector<std::pair<uint32_t, uint32_t>> OfPlace;
+  /// The keys of nothing, of the variables and of the routines.
+  std::vector<Digest> Holders{0};
   llvm::DenseMap<Digest, const Routine *> Routines;
   llvm::DenseMap<Digest, const Variable *> Variables;
 };
 
 class Digests {
 public:
-  Digests(const Program &P, const Keys &Names, unsigned Jobs);
+  Digests(const Program &P, const Keys &Names);
 
   /// Of all that a run may read while it is in the function: its code, and the
   /// code and summary of each function and variable that it names or may call.
-  Digest around(const Routine &R) const { return Around[R.Index]; }
+  Digest around(const Routine &R) const {
+    return recall(Around, R, &Digests::neighboursOf);
+  }
   /// Of a global, and of its initialiser.
   Digest of(const Variable &V) const { return OfVariable.lookup(&V); }
   /// Of what any run may read, wherever it is.
   Digest common() const { return Common; }
 
 private:
+  /// By a routine's index, and 0 until it is asked for. Most never are.
+  using Table = std::vector<std::atomic<Digest>>;
+
+  Digest recall(Table &Known, const Routine &R,
+                Digest (Digests::*Compute)(const Routine &) const) const;
+  Digest own(const Routine *R) const {
+    return recall(Own, *R, &Digests::summaryOf);
+  }
   Digest codeOf(const Routine &R) const;
   Digest summaryOf(const Routine &R) const;
   Digest declarationOf(const Variable &V) const;
@@ -70,8 +85,7 @@ private:
 
   const Program &P;
   const Keys &Names;
-  /// By a routine's index.
-  std::vector<Digest> Code, Own, Around;
+  mutable Table Own, Around;
   llvm::DenseMap<const Variable *, Digest> OfVariable;
   llvm::DenseMap<uint32_t, Digest> OfSignature;
   Digest Common = 0;

@@ -124,7 +124,7 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
 } // namespace
 
 RunMemo::RunMemo(const Program &P, StringRef Earlier, unsigned Jobs)
-    : P(P), Names(P, Jobs), Contents(P, Names, Jobs) {
+    : P(P), Names(P, Jobs), Contents(P, Names) {
   if (!decode(Earlier, this->Earlier))
     this->Earlier.clear();
 }
@@ -149,8 +149,7 @@ Digest RunMemo::nameOf(StringRef Kind,
     for (const Routine *Root : Roots)
       H.add(Names.of(Root));
     if (StartsProgram)
-      for (const Variable *Early : activeGlobals(P, Roots))
-        H.add(Contents.of(*Early));
+      H.add(digestOfEarlyGlobals(Roots));
   }
   if (Goal) {
     Digest Parts = 0;
@@ -160,6 +159,15 @@ Digest RunMemo::nameOf(StringRef Kind,
     H.add(Names.of(&Goal->Goal), Parts);
   }
   return H.result();
+}
+
+Digest RunMemo::digestOfEarlyGlobals(ArrayRef<const Routine *> Roots) const {
+  std::lock_guard Guard(Lock);
+  auto [It, IsNew] = OfEarlyGlobals.try_emplace(Roots.vec());
+  if (IsNew)
+    for (const Variable *Early : activeGlobals(P, Roots))
+      It->second = digestOf(It->second, Contents.of(*Early));
+  return It->second;
 }
 
 Digest RunMemo::digestOfCode(const RoutineSet &Ran) const {

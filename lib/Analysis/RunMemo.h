@@ -33,14 +33,16 @@ public:
   size_t answered() const { return Answered; }
 
 private:
+  Digest digestOfEarlyGlobals(llvm::ArrayRef<const Routine *> Roots) const;
   Digest digestOfCode(const llvm::DenseSet<const Routine *> &Ran) const;
 
   const Program &P;
   const Keys Names;
   const Digests Contents;
   std::map<Digest, std::string> Earlier;
-  std::mutex Lock;
+  mutable std::mutex Lock;
   /// These are guarded by Lock.
+  mutable std::map<std::vector<const Routine *>, Digest> OfEarlyGlobals;
   std::map<Digest, std::string> Current;
   size_t Asked = 0, Answered = 0;
 };

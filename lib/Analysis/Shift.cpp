@@ -30,7 +30,7 @@ struct Outline {
     link(P, Unit, /*WholeBuild=*/false);
     summarise(P);
     Keys Names(P);
-    Digests Contents(P, Names, /*Jobs=*/1);
+    Digests Contents(P, Names);
     Hasher Whole;
     Whole.add(Contents.common(), Unit.IsCuda, Unit.Relocatable, Unit.HasErrors);
     for (const Variable &V : P.Variables) {

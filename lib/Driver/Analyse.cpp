@@ -1,10 +1,10 @@
 //===- Analyse.cpp - The analysis, isolated and cached --------------------===//
 
 #include "Driver/Analyse.h"
-#include "Analysis/Parallel.h"
 #include "Analysis/Shift.h"
 #include "Facts/Fields.h"
 #include "Facts/Serialize.h"
+#include "Link/Parallel.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/MathExtras.h"
 

@@ -91,12 +91,13 @@ std::optional<Value> Calls::candidatesFor(const Value &Callee,
       M.Run.Values.reasonFor(Callee, DoubtKind::None).Kind ==
           DoubtKind::LibraryCall)
     return std::nullopt;
-  Value Any;
+  llvm::SmallVector<Value> Targets;
   EffectSet Listed = 0;
   for (const Routine *Candidate : It->second.Functions) {
-    Any = M.Mem.join(Any, functionValue(*Candidate), Callee.hash());
+    Targets.push_back(functionValue(*Candidate));
     Listed |= effectsOfCall(*Candidate);
   }
+  Value Any = M.Mem.anyOf(Targets, Callee.hash());
   // A closure, or a function whose address was cast, may do more.
   if (!Any.isReference() || (P.effectsOfPointer(Site.shape()) & ~Listed) != 0)
     return std::nullopt;
@@ -141,13 +142,14 @@ Value Calls::dispatch(const Routine &Method, CallSite Site) {
 
   // The object may be of any class that the program constructs.
   M.Mem.AnyClassGuessed = true;
-  Value Any;
+  llvm::SmallVector<Value> Targets;
   EffectSet Effects = 0;
   for (const Routine *Overrider : Method.Overriders)
     if (Overrider->hasCode()) {
-      Any = M.Mem.join(Any, functionValue(*Overrider), Marker.hash());
+      Targets.push_back(functionValue(*Overrider));
       Effects |= Overrider->Effects | Overrider->PointerEffects;
     }
+  Value Any = M.Mem.anyOf(Targets, Marker.hash());
   if (Any.Is == Value::Unknown) {
     Doubt Why{DoubtKind::IndirectCall, placeOf(Site.At)};
     for (const Routine *Overrider : Method.Overriders)

@@ -350,6 +350,17 @@ void Heap::forgetNumbers(const Value &Address, const Value &Bytes,
   }
 }
 
+Value Heap::anyOf(llvm::ArrayRef<Value> Functions, uint64_t Cause) {
+  if (Functions.size() <= 1)
+    return Functions.empty() ? Value() : Functions.front();
+  for (const Value &Each : Functions)
+    Cause = hashOf(Cause, Each.hash());
+  if (Functions.size() > Limits.Targets)
+    return Value::unknown(Cause).lostTo(
+        Values.number(Values.here(DoubtKind::SizeLimit)));
+  return choice({Functions.begin(), Functions.end()}, 0, Cause);
+}
+
 Value Heap::join(const Value &A, const Value &B, uint64_t Cause) {
   if (A.Is == Value::Undefined || B.Is == Value::Undefined)
     return A.Is == Value::Undefined ? B : A;

@@ -114,6 +114,8 @@ public:
 
   /// A value that is A or B, as the branches that Cause names decide.
   Value join(const Value &A, const Value &B, uint64_t Cause);
+  /// The same for any of these functions, which differ; undefined for none.
+  Value anyOf(llvm::ArrayRef<Value> Functions, uint64_t Cause);
   void merge(Memory &Into, const Memory &Other, Contents::Joiner Join);
   /// Forgets what has changed since Before, in the objects older than FirstNew.
   void widen(const Memory &Before, ObjectId FirstNew);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Summary/Effects.h"
+#include "Link/Parallel.h"
 #include "Summary/Footprints.h"
 #include "Summary/Hazards.h"
 #include "Summary/Kernels.h"
@@ -293,9 +294,22 @@ std::vector<Routine *> calleesFirst(Program &P) {
   return Order;
 }
 
+void summariseConduct(const Program &P, Routine &R) {
+  R.Works =
+      (R.Effects & Allocates) != 0 ||
+      llvm::is_contained(
+          llvm::map_range(R.Facts.Code, std::mem_fn(&Instr::Kind)), Op::Launch);
+  for (const Routine *Callee : R.Callees) {
+    R.ReadsInput |= Callee->ReadsInput;
+    R.Works |= Callee->Works;
+  }
+  R.NeverReturns = alwaysStops(R, 0);
+  findConduct(P, R);
+}
+
 } // namespace
 
-void summarise(Program &P) {
+void summarise(Program &P, unsigned Jobs) {
   Pointers Indirect;
   for (Variable &V : P.Variables)
     V.ReachesDevice = V.Escapes =
@@ -325,21 +339,17 @@ void summarise(Program &P) {
   summarisePointers(P, Indirect);
   findActiveGlobals(P);
   findOptions(P);
-  summariseKernels(P);
+  const std::vector<Routine *> Order = calleesFirst(P);
+  // None of these reads what another writes.
+  const std::function<void()> Passes[] = {
+      [&] { summariseKernels(P); },
+      [&] { llvm::for_each(llvm::make_pointee_range(Order), findFootprint); },
+      [&] {
+        for (Routine *R : Order)
+          summariseConduct(P, *R);
+      }};
+  inParallel(std::size(Passes), Jobs, [&](size_t Index) { Passes[Index](); });
   findWrittenSymbols(P);
-  for (Routine *R : calleesFirst(P)) {
-    R->Works = (R->Effects & Allocates) != 0 ||
-               llvm::is_contained(
-                   llvm::map_range(R->Facts.Code, std::mem_fn(&Instr::Kind)),
-                   Op::Launch);
-    for (const Routine *Callee : R->Callees) {
-      R->ReadsInput |= Callee->ReadsInput;
-      R->Works |= Callee->Works;
-    }
-    R->NeverReturns = alwaysStops(*R, 0);
-    findFootprint(*R);
-    findConduct(P, *R);
-  }
 }
 
 } // namespace cudatidy::analysis

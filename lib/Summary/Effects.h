@@ -8,7 +8,7 @@
 namespace cudatidy::analysis {
 
 /// Fills in the call graph, each function's effects and each variable's users.
-void summarise(Program &P);
+void summarise(Program &P, unsigned Jobs = 1);
 
 } // namespace cudatidy::analysis
 

@@ -21,7 +21,7 @@ MAY_INCLUDE = {
     "lib/Engine": "llvm boost CudaModel Facts Link Domain Summary Trace",
     "checks": f"llvm Report CudaModel Facts Link Domain Summary Trace {READ_ONLY_VIEWS}",
     "lib/Analysis": "llvm Report Facts Link Domain Summary Trace Engine checks",
-    "lib/Driver": "llvm clang clang-tidy Report Nvcc Facts Models Lower Analysis",
+    "lib/Driver": "llvm clang clang-tidy Report Nvcc Facts Models Lower Link/Parallel.h Analysis",
     "tool/cuda-tidy": "llvm Report Facts Driver",
     "tool/clang-tidy-plugin": "llvm clang clang-tidy Report Facts Models Lower Analysis",
     "tool/cuda-tidy-clangd": "llvm clang clang-tidy Report Nvcc",
