@@ -19,6 +19,8 @@ public:
     for (auto [Id, E] : enumerate(T.Events))
       if (E.Is == Event::EnablePeer)
         Peers.push_back(Id);
+      else if (E.Is == Event::Allocate)
+        Allocations[E.At->Where].push_back(Id);
       else if (E.Is == Event::SharePool)
         PoolsShared = Truth::maybe({DoubtKind::PeerAccess, placeOf(E.At)});
   }
@@ -127,14 +129,14 @@ private:
   /// Whether the work uses its own device's memory too, and the other was put
   /// where it is on purpose.
   bool isMeantForPeers(const Access &Use) const {
-    return mistakeBehind(Use) != Mistake::AtAllocation &&
-           any_of(std::ranges::equal_range(T.Accesses, Use.When, {},
+    return any_of(std::ranges::equal_range(T.Accesses, Use.When, {},
                                            &Access::When),
                   [&](const Access &Other) {
                     return Other.Allocation != 0 &&
                            !T.Events[Other.Allocation].Shared &&
                            isForeign(Other).isNo();
-                  });
+                  }) &&
+           mistakeBehind(Use) != Mistake::AtAllocation;
   }
 
   Truth hasPeerAccess(const Access &Use) const {
@@ -176,8 +178,9 @@ private:
       return Chain;
     };
     auto Own = ChainOf(T.Events[Use.Allocation].At);
-    return any_of(ArrayRef(T.Events).take_front(Use.When), [&](const Event &E) {
-      return E.Is == Event::Allocate &&
+    return any_of(Allocations.lookup(Own.front()), [&](EventId Id) {
+      const Event &E = T.Events[Id];
+      return Id < Use.When &&
              isSameContext(*E.Under, *T.of(Use).Under).isYes() &&
              ChainOf(E.At) == Own;
     });
@@ -291,6 +294,7 @@ private:
   Inquiry &Q;
   const Trace &T;
   std::vector<EventId> Peers;
+  DenseMap<Place, SmallVector<EventId>> Allocations;
   Truth PoolsShared = false;
   DenseSet<Place> Reported;
   DenseMap<std::pair<Place, Place>, const Step *> FirstUses;

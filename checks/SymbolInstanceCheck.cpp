@@ -91,15 +91,15 @@ private:
     // A kernel that only adds to a counter does not set it for itself.
     bool Accumulates = A.By == Access::Kernel && Read.By == Access::Kernel &&
                        (A.How & Reads) != 0 && A.InKernel == Read.InKernel;
-    if (Accumulates || Q.Order.hostBefore(Read.When, A.When) ||
+    bool OnlyReads =
+        A.How != 0 && (A.How & (Overwrites | Updates | Escapes)) == 0;
+    if (OnlyReads || Accumulates || Q.Order.hostBefore(Read.When, A.When) ||
         !areCompatible(T.of(A).On, T.of(Read).On))
       return false;
     Place Where = placeOf(T.of(A).At);
     // An address that was handed out may be written through, unseen.
     if ((A.How & (Overwrites | Updates)) == 0)
-      return A.How == 0 || (A.How & Escapes) != 0
-                 ? Truth::maybe({DoubtKind::KernelAccess, Where})
-                 : false;
+      return Truth::maybe({DoubtKind::KernelAccess, Where});
     return isEntailed(T.of(A).On, T.of(Read).On)
                ? true
                : Truth::maybe({DoubtKind::Conditional, Where});

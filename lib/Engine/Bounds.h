@@ -21,9 +21,9 @@ struct Bounds {
   /// What a run of a whole program gains for each instruction that it reaches,
   /// and what it can have in all.
   uint64_t StepsPerInstruction = 20 * Effort;
-  uint64_t MostSteps = 4'000'000 * Effort;
+  uint64_t MostSteps = 3'000'000 * Effort;
   /// Instructions in all the runs that have a goal.
-  uint64_t StepsForGoals = 10'000'000 * Effort;
+  uint64_t StepsForGoals = 7'000'000 * Effort;
   /// Instructions in all the runs of a library's entry points that are made
   /// again with a program's budget.
   uint64_t StepsForEntries = 40'000'000 * Effort;
@@ -39,6 +39,8 @@ struct Bounds {
   /// device: from one chain of callers, and from all.
   uint64_t RationOfChain = 10'000 * Effort;
   uint64_t RationOfFunction = 400'000 * Effort;
+  /// The last for one configuration of a program, which has fewer functions.
+  uint64_t RationWhenDirected = 1'600'000 * Effort;
   /// Instructions in a call that can do nothing but compute.
   uint64_t StepsToCompute = 3'000 * Effort;
   /// The same for one that locks, starts threads or calls through pointers, but

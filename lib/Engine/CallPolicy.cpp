@@ -219,6 +219,8 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   else if (!R.Facts.System && R.Facts.Model == 0)
     for (const Value &Argument : Site.Args)
       Mem.mayPin(Argument);
+  else
+    Buffers.passTo(R, Site.Args, Site.At);
 
   Value Result = (Foreign ? resultOf(R.Name, Site, /*ReadsPointees=*/!IsCuda ||
                                                        !R.Facts.ReturnsStatus)

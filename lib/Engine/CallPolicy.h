@@ -34,9 +34,9 @@ class CallPolicy {
 public:
   CallPolicy(RunState &Run, Heap &Mem, Globals &Statics, Recorder &Out,
              SyncModel &Sync, Contexts &Devices, CudaState &Cuda,
-             Teardown &Exit)
+             HostBuffers &Buffers, Teardown &Exit)
       : Run(Run), Mem(Mem), Statics(Statics), Out(Out), Sync(Sync),
-        Devices(Devices), Cuda(Cuda), Exit(Exit) {}
+        Devices(Devices), Cuda(Cuda), Buffers(Buffers), Exit(Exit) {}
 
   /// The steps that a call may take, or nothing if it is followed to its end.
   std::optional<uint64_t> allowance(const Routine &R,
@@ -76,6 +76,7 @@ private:
   SyncModel &Sync;
   Contexts &Devices;
   CudaState &Cuda;
+  HostBuffers &Buffers;
   Teardown &Exit;
 };
 

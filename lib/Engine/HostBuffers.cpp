@@ -54,6 +54,18 @@ void HostBuffers::access(HostAccess::Kind Is, const Value &Address,
     Run.Log.HostAccesses.push_back(New);
 }
 
+void HostBuffers::passTo(const Routine &Callee, llvm::ArrayRef<Value> Args,
+                         const Step *At) {
+  const facts::Function &F = Callee.Facts;
+  if (F.Model == 0 || Callee.Name.contains("::"))
+    return;
+  for (auto [Index, Pointer] :
+       llvm::enumerate(Args.take_front(std::min(F.NumParams, 64U))))
+    if (((F.WritableParams >> Index) & 1) == 0 &&
+        Pointer.Is == Value::Pointer && Mem.object(Pointer.Ref).Lent)
+      access(HostAccess::Read, Pointer, {}, At);
+}
+
 void HostBuffers::poll(const Step *At) {
   Out.record({.Is = Event::Unseen,
               .Effects = WaitsForDevice,

@@ -24,6 +24,10 @@ public:
   /// For an object that is Lent.
   void access(HostAccess::Kind Is, const Value &Address, const Value &Bytes,
               const Step *At);
+  /// A C function with a model reads what its const pointers lead to, as
+  /// MPI_Send and H5Dwrite do.
+  void passTo(const Routine &Callee, llvm::ArrayRef<Value> Args,
+              const Step *At);
   /// A volatile or atomic load of page-locked memory, by which the host may
   /// wait for a kernel.
   void poll(const Step *At);

@@ -33,7 +33,7 @@ struct Parts {
   CudaState Cuda{Run,   Cost,    Mem,     Ranges,  Out,  Sync,
                  Paths, Devices, Threads, Buffers, Exit, Watch};
   Rations Shares{Run, Cost};
-  CallPolicy Policy{Run, Mem, Statics, Out, Sync, Devices, Cuda, Exit};
+  CallPolicy Policy{Run, Mem, Statics, Out, Sync, Devices, Cuda, Buffers, Exit};
 };
 
 } // namespace cudatidy::analysis

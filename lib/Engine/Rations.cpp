@@ -54,10 +54,9 @@ std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
                    /*IsRepeat=*/true,
                    Chain.Leaves};
   }
-  // One configuration of a program has fewer functions to feed.
-  uint64_t OfFunction =
-      Limits.RationOfFunction *
-      (Run.Config.CommitsToChoices && Run.Config.StartsProgram ? 4 : 1);
+  uint64_t OfFunction = Run.Config.CommitsToChoices && Run.Config.StartsProgram
+                            ? Limits.RationWhenDirected
+                            : Limits.RationOfFunction;
   if (Account Here = Of(keyOf(R, nullptr));
       Here.Calls >= 4 && Here.Steps > Cost.scaled(OfFunction))
     return Refusal{{DoubtKind::StepLimit, placeOf(At), Run.Log.Root},

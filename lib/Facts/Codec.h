@@ -77,6 +77,8 @@ struct Reader {
         Item.reserve(std::min(Left, MostReserved));
       for (; Left != 0 && !Error; --Left)
         readElement(Item);
+      if constexpr (requires { Item.shrink_to_fit(); })
+        Item.shrink_to_fit();
     } else if constexpr (Tuple<T>) {
       std::apply([&](auto &...Field) { (read(Field), ...); }, Item);
     } else {
