@@ -122,7 +122,7 @@ private:
     for (const Routine &R : P.Routines)
       if (R.Facts.Truncated)
         giveUp({&R, Limit::SourceNesting, /*Unanalysed=*/true});
-    runEach(symbolRoots(P, Runs.Limits.WrapperDepth),
+    runEach(symbolRoots(P, Runs.Limits.WrapperDepth, Jobs),
             [&](const Routine *Root) { return Runs.runForValues(*Root); });
   }
 
@@ -163,7 +163,7 @@ private:
     for (uint64_t Spent = 0; !Open.empty() && Spent < Runs.Limits.StepsForGoals;
          Open.pop_front()) {
       Wave.clear();
-      for (const Route &Way : Open.front()->plan(Graph))
+      for (const Route &Way : Open.front()->plan(Graph, Jobs))
         Wave.emplace_back(Open.front(), &Way);
       Spent += RunAll(Wave);
       if (!Wave.empty())
@@ -212,10 +212,9 @@ private:
     std::vector<Outcome> Surveyed =
         RunAll(Programs, RunConfig::forProgram(Runs.Limits));
     checkWithOneGpu(Programs, Surveyed);
-    for (auto [Roots, Run] : zip(Programs, Surveyed))
-      // The callers that the options tell of are hazards themselves.
-      if (!Options.Library && Options.ConcurrentEntryPoints.empty())
-        Tally.addProgram(Roots, Run);
+    // The callers that the options tell of are hazards themselves.
+    if (!Options.Library && Options.ConcurrentEntryPoints.empty())
+      Tally.addPrograms(Programs, Surveyed, Jobs);
 
     std::unordered_map<uint64_t, unsigned> Alike;
     for (RoutineList &Wave : entryWaves(P)) {

@@ -43,39 +43,35 @@ Keys::Keys(const Program &P, unsigned Jobs) {
   for (const Module &Unit : P.Modules)
     Places += Unit.Facts.Sites.size();
   OfPlace.resize(Places);
-  auto KeyOf = [&](const auto &Thing, const auto &...More) {
+  auto NameOf = [](const auto &Thing, const auto &...More) {
     const Module &Unit = Thing.Owner;
-    Digest Name =
-        digestOf(Unit.Facts.Path, Unit.Facts.Target,
-                 Unit.string(Thing.Facts.LinkName), Thing.Name, More...);
-    return digestOf(Name, Namesakes[Name]++);
+    return digestOf(Unit.Facts.Path, Unit.Facts.Target,
+                    Unit.string(Thing.Facts.LinkName), Thing.Name, More...);
   };
+  auto KeyFor = [&](Digest Name) { return digestOf(Name, Namesakes[Name]++); };
   auto Claim = [&](Place Where, std::pair<uint32_t, uint32_t> Key) {
     if (Where != 0 && OfPlace[Where].first == 0)
       OfPlace[Where] = Key;
   };
   for (const Variable &V : P.Variables) {
-    Digest Key = OfVariable[&V] = KeyOf(V);
+    Digest Key = OfVariable[&V] = KeyFor(NameOf(V));
     Variables[Key] = &V;
     Claim(V.where(), {Holders.size(), 0});
     Holders.push_back(Key);
   }
   FirstRoutine = Holders.size();
+  Holders.resize(FirstRoutine + P.Routines.size());
   // No two units share a place.
-  std::vector<SmallVector<const Routine *, 0>> ByUnit;
-  for (const Routine &R : P.Routines) {
-    Digest Key = Holders.emplace_back(
-        KeyOf(R, R.Owner.string(R.Facts.Class), R.Facts.Signature));
-    Routines[Key] = &R;
-    if (ByUnit.empty() || &ByUnit.back().back()->Owner != &R.Owner)
-      ByUnit.emplace_back();
-    ByUnit.back().push_back(&R);
-  }
-  inParallel(ByUnit.size(), Jobs, [&](size_t Unit) {
-    for (const Routine *R : ByUnit[Unit])
-      for (uint32_t Number = 0; Number < countPlaces(R->Facts); ++Number)
-        Claim(placeIn(*R, Number), {FirstRoutine + R->Index, Number});
+  inParallel(P.Modules.size(), Jobs, [&](size_t Unit) {
+    for (const Routine &R : P.routinesOf(P.Modules[Unit])) {
+      Holders[FirstRoutine + R.Index] =
+          NameOf(R, R.Owner.string(R.Facts.Class), R.Facts.Signature);
+      for (uint32_t Number = 0; Number < countPlaces(R.Facts); ++Number)
+        Claim(placeIn(R, Number), {FirstRoutine + R.Index, Number});
+    }
   });
+  for (auto [Key, R] : zip_equal(drop_begin(Holders, FirstRoutine), P.Routines))
+    Routines[Key = KeyFor(Key)] = &R;
 }
 
 std::optional<Keys::PlaceKey> Keys::of(Place Where) const {

@@ -2,6 +2,7 @@
 
 #include "Analysis/Roots.h"
 #include "Domain/Value.h"
+#include "Link/Parallel.h"
 #include "Summary/Regions.h"
 #include <map>
 #include <set>
@@ -79,7 +80,7 @@ bool mayPassString(const Routine &R) {
 
 } // namespace
 
-RoutineList symbolRoots(const Program &P, unsigned Depth) {
+RoutineList symbolRoots(const Program &P, unsigned Depth, unsigned Jobs) {
   SetVector<const Routine *> Found;
   for (const Routine &R : P.Routines)
     if ((R.OwnEffects & NamesSymbol) != 0)
@@ -90,10 +91,15 @@ RoutineList symbolRoots(const Program &P, unsigned Depth) {
       if (takesOrGivesValues(*Found[Begin]))
         Found.insert(Found[Begin]->Callers.begin(),
                      Found[Begin]->Callers.end());
-  return RoutineList(make_filter_range(Found, [](const Routine *R) {
-    return R->Facts.HostOnly &&
-           ((R->Effects & NamesVariable) != 0 || mayPassString(*R));
-  }));
+  RoutineList Roots(Found.getArrayRef());
+  inParallel(Roots.size(), Jobs, [&](size_t Index) {
+    if (const Routine &R = *Roots[Index];
+        !R.Facts.HostOnly ||
+        ((R.Effects & NamesVariable) == 0 && !mayPassString(R)))
+      Roots[Index] = nullptr;
+  });
+  erase(Roots, nullptr);
+  return Roots;
 }
 
 std::vector<RoutineList> programs(const Program &P) {

@@ -11,7 +11,7 @@ using RoutineList = llvm::SmallVector<const Routine *, 1>;
 
 /// For the rules on single operations: each function that names a symbol, and
 /// its callers up to Depth.
-RoutineList symbolRoots(const Program &P, unsigned Depth);
+RoutineList symbolRoots(const Program &P, unsigned Depth, unsigned Jobs);
 
 /// What each program that may use CUDA runs: its main, or the tests of a build
 /// target in the order of their files.

@@ -33,15 +33,10 @@ bool hasClearUse(const Outcome &Run, const Routine &R) {
 }
 
 /// The originals of these functions, and of all with CUDA that they call.
-DenseSet<const Routine *> withCallees(ArrayRef<const Routine *> Functions) {
-  DenseSet<const Routine *> Found, Seen;
-  for (auto Work = to_vector(Functions); !Work.empty();)
-    if (const Routine *R = Work.pop_back_val(); Seen.insert(R).second) {
-      Found.insert(R->Original);
-      copy_if(R->Callees, std::back_inserter(Work),
-              [](const Routine *Callee) { return usesCuda(*Callee); });
-    }
-  return Found;
+DenseSet<const Routine *> withCallees(const Program &P,
+                                      ArrayRef<const Routine *> Functions) {
+  return {from_range, map_range(P.cudaCodeFrom(Functions),
+                                std::mem_fn(&Routine::Original))};
 }
 
 } // namespace
@@ -52,13 +47,13 @@ Survey::Survey(const Program &P, Engine::CallList Roots, Outcome First)
         return (effectsOfCall(*R) & Interleaves) != 0;
       }))
     return;
-  copy_if(P.reachableFrom(Roots), std::back_inserter(Reachable),
+  copy_if(P.cudaCodeFrom(Roots), std::back_inserter(Reachable),
           [](const Routine *R) { return usesCuda(*R); });
 }
 
 std::vector<const Routine *> Survey::uncovered() const {
   DenseSet<const Routine *> Skipped =
-      withCallees(to_vector(make_first_range(All.Skipped)));
+      withCallees(P, to_vector(make_first_range(All.Skipped)));
   std::vector<const Routine *> Found;
   copy_if(Reachable, std::back_inserter(Found), [&](const Routine *R) {
     return !Covered.contains(R->Original) &&
@@ -103,7 +98,8 @@ std::vector<const Routine *> Survey::openGoals() const {
   return Goals;
 }
 
-const std::deque<Route> &Survey::plan(std::optional<CallGraph> &Graph) {
+const std::deque<Route> &Survey::plan(std::optional<CallGraph> &Graph,
+                                      unsigned Jobs) {
   Routes.clear();
   if (!Risks)
     Risks = hazardsOf(P, Roots, All.Entered);
@@ -111,7 +107,7 @@ const std::deque<Route> &Survey::plan(std::optional<CallGraph> &Graph) {
   if (Goals.empty() || Fruitless >= MaxFruitless)
     return Routes;
   if (!Graph)
-    Graph.emplace(P);
+    Graph.emplace(P, Jobs);
   Wanted = Graph->above(Goals);
   // A run tends to cover the neighbours of its goal too.
   for (const Routine *R : Goals)
@@ -134,7 +130,7 @@ void Survey::add(const Outcome &Run) {
   }
   size_t Before = Covered.size() + InFocus.size();
   DenseSet<const Routine *> Skipped =
-      withCallees(to_vector(make_first_range(Run.Skipped)));
+      withCallees(P, to_vector(make_first_range(Run.Skipped)));
   for (const Routine *R : Run.Followed)
     if (usesCuda(*R) && !Run.IsStarved && !Skipped.contains(R)) {
       Covered.insert(R);
@@ -156,7 +152,7 @@ Outcome Survey::finish() {
     return std::move(All);
   std::vector<const Routine *> Left = uncovered();
   // A shared helper is not settled by some of its callers.
-  DenseSet<const Routine *> Unsettled = withCallees(Left);
+  DenseSet<const Routine *> Unsettled = withCallees(P, Left);
   auto &Verdicts = All.Checked.Verdicts.Entries;
   for (const auto &[Use, Entry] : Directed.Entries) {
     auto [It, IsNew] = Verdicts.try_emplace(Use, Entry);

@@ -26,7 +26,7 @@ public:
   bool isWorthwhile() const { return !Reachable.empty(); }
   /// The routes of the next runs, which can go side by side. They last until
   /// the next call. The graph is built when it is first needed.
-  const std::deque<Route> &plan(std::optional<CallGraph> &Graph);
+  const std::deque<Route> &plan(std::optional<CallGraph> &Graph, unsigned Jobs);
   void add(const Outcome &Run);
   /// The first run's outcome, with what the others have settled.
   Outcome finish();

@@ -1,6 +1,7 @@
 //===- UseTally.cpp - The verdict on every use in the source --------------===//
 
 #include "Analysis/UseTally.h"
+#include "Link/Parallel.h"
 
 using namespace llvm;
 
@@ -34,13 +35,19 @@ void UseTally::addFaults(const VerdictSet &Found) {
       Verdicts.markFaulty(Use);
 }
 
-void UseTally::addProgram(ArrayRef<const Routine *> Roots, const Outcome &Run) {
-  Hazards Found = hazardsOf(P, Roots, Entered);
-  if (Run.LibraryMaySelect)
-    Found.Set |= Hazards::SecondContext;
-  for (const Routine *R : P.reachableFrom(Roots))
-    if (!R->Uses.empty())
+void UseTally::addPrograms(ArrayRef<RoutineList> Programs,
+                           ArrayRef<Outcome> Runs, unsigned Jobs) {
+  std::mutex Lock;
+  inParallel(Programs.size(), Jobs, [&](size_t Index) {
+    Hazards Found = hazardsOf(P, Programs[Index], Entered);
+    if (Runs[Index].LibraryMaySelect)
+      Found.Set |= Hazards::SecondContext;
+    std::vector<const Routine *> Users = P.reachableFrom(Programs[Index]);
+    erase_if(Users, [](const Routine *R) { return R->Uses.empty(); });
+    std::lock_guard Guard(Lock);
+    for (const Routine *R : Users)
       Around[R].Set |= Found.Set;
+  });
 }
 
 std::map<UseTally::Spot, bool> UseTally::isFreeOfHazards() const {

@@ -3,6 +3,7 @@
 #ifndef CUDATIDY_ANALYSIS_USETALLY_H
 #define CUDATIDY_ANALYSIS_USETALLY_H
 
+#include "Analysis/Roots.h"
 #include "Analysis/Runner.h"
 
 namespace cudatidy::analysis {
@@ -23,8 +24,9 @@ public:
     Skipped.insert({&R, Why});
   }
 
-  /// Tells that the roots are a whole program, after the runs of all programs.
-  void addProgram(llvm::ArrayRef<const Routine *> Roots, const Outcome &Run);
+  /// Tells that each list of roots is a whole program, after all their runs.
+  void addPrograms(llvm::ArrayRef<RoutineList> Programs,
+                   llvm::ArrayRef<Outcome> Runs, unsigned Jobs);
 
   /// Each use once, sorted by place.
   std::vector<CheckedUse> finish() const;

@@ -37,14 +37,15 @@ std::string Cache::pathOf(StringRef Key) const {
   return Folder + "/llvmcache-" + toHex(Hash.final<16>(), /*LowerCase=*/true);
 }
 
-bool Cache::isCurrent(const Inputs &Saw) {
-  return all_of(Saw, [&](const auto &Input) {
-    const auto &[Kind, Path] = Input.first;
-    auto [Answer, IsNew] = Answers[Kind].try_emplace(Path);
-    if (IsNew)
-      Answer->second = ask(Kind, Path);
-    return Answer->second == Input.second;
-  });
+uint64_t Cache::answer(Probe Kind, StringRef Path) {
+  std::unique_lock Guard(*AnswersLock);
+  StringMap<uint64_t> &Known = Answers[Kind];
+  if (auto It = Known.find(Path); It != Known.end())
+    return It->second;
+  Guard.unlock();
+  uint64_t Answer = ask(Kind, Path);
+  Guard.lock();
+  return Known.try_emplace(Path, Answer).first->second;
 }
 
 std::optional<Outcome> Cache::find(StringRef Key, std::string *Outdated) {
@@ -58,7 +59,10 @@ std::optional<Outcome> Cache::find(StringRef Key, std::string *Outdated) {
       StoredKey != Key || Checksum != hashContents(Encoded))
     return std::nullopt;
   std::optional<Outcome> Found = Outcome::decode(Encoded);
-  if (!Found || isCurrent(Found->Saw))
+  if (!Found || all_of(Found->Saw, [&](const auto &Input) {
+        const auto &[Kind, Path] = Input.first;
+        return answer(Kind, Path) == Input.second;
+      }))
     return Found;
   if (Outdated)
     *Outdated = std::move(Found->Product);

@@ -6,6 +6,7 @@
 #include "Driver/Outcome.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
+#include <mutex>
 
 namespace cudatidy::driver {
 
@@ -21,7 +22,7 @@ public:
                                     llvm::StringRef Build);
 
   /// The outcome stored under Key, if the files that it saw are unchanged.
-  /// Otherwise its product goes into Outdated.
+  /// Otherwise its product goes into Outdated. Threads may call this at once.
   std::optional<Outcome> find(llvm::StringRef Key,
                               std::string *Outdated = nullptr);
 
@@ -36,13 +37,14 @@ private:
       : Folder(Folder), Build(Build), MaxBytes(MaxBytes) {}
 
   std::string pathOf(llvm::StringRef Key) const;
-  bool isCurrent(const Inputs &Saw);
+  uint64_t answer(Probe Kind, llvm::StringRef Path);
 
   std::string Folder;
   std::string Build;
   uint64_t MaxBytes;
   /// Today's answers by kind and path. Most headers are in most entries.
   std::map<Probe, llvm::StringMap<uint64_t>> Answers;
+  std::unique_ptr<std::mutex> AnswersLock = std::make_unique<std::mutex>();
 };
 
 } // namespace cudatidy::driver

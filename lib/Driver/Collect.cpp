@@ -4,6 +4,7 @@
 #include "Driver/Parse.h"
 #include "Driver/SharedHeaders.h"
 #include "Facts/Codec.h"
+#include "Link/Parallel.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -31,9 +32,7 @@ public:
 
   std::vector<Outcome> run() {
     Help First = Options.Shortcuts ? Help::OwnPrelude : Help::None;
-    for (size_t I : seq(Commands.size()))
-      if (!reuse(I))
-        Rounds[First].push_back(I);
+    Rounds[First] = reuseCached();
     Total = Rounds[First].size();
     // Each round may add later ones.
     for (auto &[Most, Waiting] : Rounds) {
@@ -80,20 +79,35 @@ private:
     return Failed;
   }
 
-  bool reuse(size_t I) {
-    std::optional<Outcome> Found =
-        find(cacheKey(Commands[I], Models[I]), &Results[I].Outdated);
-    if (!Found)
-      return false;
-    auto [IsCurrent, IsNew] = Current.try_emplace(Found->Prelude);
-    if (IsNew)
-      IsCurrent->second =
-          Found->Prelude == 0 || find(inputsKey(Found->Prelude));
-    if (IsCurrent->second)
-      keep(I, std::move(*Found));
-    else
-      Results[I].Outdated = std::move(Found->Product);
-    return IsCurrent->second;
+  /// Gives the files that the cache has no current facts of.
+  std::vector<size_t> reuseCached() {
+    std::vector<std::optional<Outcome>> Found(Commands.size());
+    inParallel(Found.size(), Options.Limits.Jobs, [&](size_t I) {
+      Found[I] = find(cacheKey(Commands[I], Models[I]), &Results[I].Outdated);
+      if (Found[I])
+        Found[I]->Saw.clear();
+    });
+    // By a prelude's digest: whether its inputs are unchanged.
+    std::map<uint64_t, bool> IsCurrent;
+    for (const std::optional<Outcome> &Each : Found)
+      if (Each)
+        IsCurrent[Each->Prelude] = false;
+    auto Used = to_vector(make_first_range(IsCurrent));
+    inParallel(Used.size(), Options.Limits.Jobs, [&](size_t N) {
+      IsCurrent.at(Used[N]) = Used[N] == 0 || find(inputsKey(Used[N]));
+    });
+
+    std::vector<size_t> Left;
+    for (auto [I, Each] : enumerate(Found)) {
+      if (Each && IsCurrent[Each->Prelude]) {
+        keep(I, std::move(*Each));
+        continue;
+      }
+      if (Each)
+        Results[I].Outdated = std::move(Each->Product);
+      Left.push_back(I);
+    }
+    return Left;
   }
 
   void keep(size_t I, Outcome Result) {
@@ -284,8 +298,6 @@ private:
   std::map<Help, std::vector<size_t>> Rounds;
   std::deque<Prelude> Preludes;
   std::vector<const Prelude *> PreludeOf;
-  /// By a prelude's digest: whether its inputs are unchanged.
-  std::map<uint64_t, bool> Current;
   /// Of the commands that the cache could not answer.
   size_t Done = 0, Total = 0;
 };

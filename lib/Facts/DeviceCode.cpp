@@ -42,7 +42,7 @@ Linear substitute(const Linear &T, std::span<const DeviceValue> Args) {
     for (const Linear::Factor &Each : S.Factors) {
       DeviceValue Given = beforeLastLoad(Each.Of, Args);
       if (Each.Of.Loads.size() > 1)
-        Given = {{}, Given.loadNumber(Each.Size)};
+        Given = {Source(), Given.loadNumber(Each.Size)};
       Term = Given.isPointer() ? Linear() : Term * Given.Offset;
     }
     Sum = Sum + Term;

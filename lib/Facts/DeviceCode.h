@@ -9,6 +9,7 @@
 #define CUDATIDY_FACTS_DEVICECODE_H
 
 #include "Facts/Code.h"
+#include "llvm/ADT/SmallVector.h"
 #include <optional>
 #include <span>
 #include <vector>
@@ -47,7 +48,7 @@ struct Source {
   /// The number of the parameter, counting `this`, or a GlobalId.
   uint32_t Index = 0;
   /// The offset of each load.
-  std::vector<int32_t> Loads;
+  llvm::SmallVector<int32_t, 2> Loads;
 
   bool operator==(const Source &) const = default;
 };
@@ -70,7 +71,7 @@ struct Linear {
     bool operator==(const Factor &) const = default;
   };
   struct Summand {
-    std::vector<Factor> Factors;
+    llvm::SmallVector<Factor, 1> Factors;
     int64_t Scale = 1;
     bool operator==(const Summand &) const = default;
   };

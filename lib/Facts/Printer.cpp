@@ -96,7 +96,7 @@ private:
       OS << " if ";
       value(G.Left);
       OS << ' ' << nameIn(BinaryOpNames, static_cast<size_t>(G.Op)) << ' ';
-      value({{}, G.Right});
+      value({Source(), G.Right});
     }
   }
 

@@ -13,8 +13,8 @@ class Verifier {
 public:
   explicit Verifier(const Unit &U) : U(U) {}
 
-  template <class T> bool all(const std::vector<T> &Items) const {
-    return llvm::all_of(Items, [&](const T &Item) { return valid(Item); });
+  bool all(const auto &Items) const {
+    return llvm::all_of(Items, [&](const auto &Item) { return valid(Item); });
   }
   template <class T> bool table(const std::vector<T> &Items) const {
     return !Items.empty() && all(Items);

@@ -136,7 +136,8 @@ void classifyUndefined(Program &P, const Definitions<Routine> &Functions,
 }
 
 void addModule(Program &P, const facts::Unit &Unit, Place FirstPlace) {
-  Module &M = P.Modules.emplace_back(Module{Unit, FirstPlace});
+  Module &M = P.Modules.emplace_back(
+      Module{Unit, FirstPlace, static_cast<unsigned>(P.Routines.size())});
   for (const facts::Function &F : Unit.Functions) {
     auto Index = static_cast<unsigned>(P.Routines.size());
     Routine &R =

@@ -54,15 +54,29 @@ const Routine *Program::routineAt(Place Where) const {
 
 void Program::indexCallees() {
   for (const Routine &R : Routines) {
-    FirstCallee.push_back(AllCallees.size());
-    for (const Routine *Callee : R.Callees)
-      AllCallees.push_back(Callee->Index);
+    for (const Routine *Callee : R.Callees) {
+      AnyCallees.All.push_back(Callee->Index);
+      if ((Callee->Effects & CallsCuda) != 0)
+        CudaCallees.All.push_back(Callee->Index);
+    }
+    for (CalleeIndex *Callees : {&AnyCallees, &CudaCallees})
+      Callees->First.push_back(Callees->All.size());
   }
-  FirstCallee.push_back(AllCallees.size());
 }
 
 std::vector<const Routine *>
 Program::reachableFrom(llvm::ArrayRef<const Routine *> Roots) const {
+  return search(AnyCallees, Roots);
+}
+
+std::vector<const Routine *>
+Program::cudaCodeFrom(llvm::ArrayRef<const Routine *> Roots) const {
+  return search(CudaCallees, Roots);
+}
+
+std::vector<const Routine *>
+Program::search(const CalleeIndex &Callees,
+                llvm::ArrayRef<const Routine *> Roots) const {
   std::vector<unsigned> Order;
   llvm::BitVector Seen(Routines.size());
   auto Reach = [&](unsigned Index) {
@@ -76,8 +90,8 @@ Program::reachableFrom(llvm::ArrayRef<const Routine *> Roots) const {
   while (Reached.size() < Order.size()) {
     unsigned Index = Order[Reached.size()];
     Reached.push_back(&Routines[Index]);
-    std::for_each(AllCallees.begin() + FirstCallee[Index],
-                  AllCallees.begin() + FirstCallee[Index + 1], Reach);
+    std::for_each(Callees.All.begin() + Callees.First[Index],
+                  Callees.All.begin() + Callees.First[Index + 1], Reach);
   }
   return Reached;
 }

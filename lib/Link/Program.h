@@ -13,6 +13,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include <deque>
+#include <ranges>
 
 namespace cudatidy::analysis {
 
@@ -23,6 +24,7 @@ struct Variable;
 struct Module {
   const facts::Unit &Facts;
   Place FirstPlace = 0;
+  unsigned FirstRoutine = 0;
   std::vector<Routine *> Functions;
   std::vector<Variable *> Globals;
   Routine *Main = nullptr;
@@ -255,15 +257,35 @@ public:
   /// The functions that the roots may run, themselves first.
   std::vector<const Routine *>
   reachableFrom(llvm::ArrayRef<const Routine *> Roots) const;
-  /// Call this once each routine has its callees.
+  /// The roots, and of the others those that use CUDA.
+  std::vector<const Routine *>
+  cudaCodeFrom(llvm::ArrayRef<const Routine *> Roots) const;
+  /// Call this once each routine has its callees and its effects.
   void indexCallees();
 
-private:
-  const Module &moduleAt(Place Where) const;
+  /// Those that the unit itself declares or defines.
+  auto routinesOf(const Module &Unit) {
+    return std::views::counted(Routines.begin() + Unit.FirstRoutine,
+                               std::ssize(Unit.Functions));
+  }
+  auto routinesOf(const Module &Unit) const {
+    return std::views::counted(Routines.begin() + Unit.FirstRoutine,
+                               std::ssize(Unit.Functions));
+  }
 
+private:
   /// The callees of each routine again, as indices. A search then need not
   /// touch the routines, which are large.
-  std::vector<unsigned> AllCallees, FirstCallee;
+  struct CalleeIndex {
+    std::vector<unsigned> All, First{0};
+  };
+
+  const Module &moduleAt(Place Where) const;
+  std::vector<const Routine *>
+  search(const CalleeIndex &Callees,
+         llvm::ArrayRef<const Routine *> Roots) const;
+
+  CalleeIndex AnyCallees, CudaCallees;
 };
 
 } // namespace cudatidy::analysis

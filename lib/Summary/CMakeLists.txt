@@ -3,6 +3,7 @@ add_library(CudaTidySummary STATIC
   Footprints.cpp
   Hazards.cpp
   Kernels.cpp
+  OwnCode.cpp
   Regions.cpp
   Route.cpp
   Uses.cpp)

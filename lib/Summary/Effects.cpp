@@ -10,158 +10,13 @@
 #include "Summary/Footprints.h"
 #include "Summary/Hazards.h"
 #include "Summary/Kernels.h"
+#include "Summary/OwnCode.h"
 #include "Summary/Regions.h"
 
 using namespace cudatidy::facts;
 
 namespace cudatidy::analysis {
 namespace {
-
-/// The two ends of calls through pointers.
-struct Pointers {
-  std::vector<std::pair<Routine *, CallShape>> Callers;
-  llvm::SetVector<const Routine *> Functions;
-  /// Those that may be called as another type.
-  llvm::DenseSet<const Routine *> Cast;
-  std::vector<std::pair<const Routine *, Reg>> Closures;
-  /// The effects of the CUDA functions that are named in strings.
-  EffectSet Named = 0;
-};
-
-class Scanner {
-public:
-  Scanner(Routine &R, Pointers &Indirect)
-      : R(R), Indirect(Indirect), Code(R.Facts.Code), Base(Code.size()) {}
-
-  void run() {
-    for (auto [Index, I] : llvm::enumerate(Code))
-      scan(Index, I, R.Facts.operands(I));
-    R.Callees.assign(Callees.begin(), Callees.end());
-    for (Variable *V : Used) {
-      V->Users.push_back(&R);
-      V->Escapes |= Mentions.lookup(V) != 0;
-    }
-  }
-
-private:
-  void mayWrite(Reg Address) {
-    if (Base[Address] && !Base[Address]->Facts.Const)
-      Used.insert(Base[Address]);
-  }
-
-  void scanCall(const Instr &I, std::span<const Reg> Operands) {
-    const Routine *Callee = calleeOf(R, I);
-    if (!Callee || (I.Flags & Virtual) != 0)
-      R.OwnEffects |= CallsIndirectly;
-    // The overriders that are in sight count as callees.
-    if (Callee && (I.Flags & Virtual) != 0)
-      Callees.insert_range(Callee->Overriders);
-    if (!Callee || ((I.Flags & Virtual) != 0 && !Callee->hasCode() &&
-                    Callee->Overriders.empty()))
-      Indirect.Callers.push_back(
-          {&R,
-           {Callee ? Callee->Facts.Signature : static_cast<uint32_t>(I.Imm),
-            static_cast<uint32_t>(Operands.size() - 2)}});
-    mayWrite(Operands[1]);
-    std::span<const Reg> Args = Operands.subspan(2);
-    for (auto [Index, Argument] : llvm::enumerate(Args))
-      if (!Callee || Index >= 64 ||
-          ((Callee->Facts.WritableParams >> Index) & 1))
-        mayWrite(Argument);
-
-    if (!Callee || !Callee->Api)
-      return;
-    auto Named = [&](api::Role Role) {
-      std::optional<unsigned> Index = Callee->Api.Callee->find(Role);
-      return Index && *Index < Args.size() ? Base[Args[*Index]] : nullptr;
-    };
-    if (Variable *Symbol = Named(api::Role::Symbol)) {
-      Symbol->ReachesDevice = true;
-      Symbol->IsOwnBuffer |=
-          Symbol == Named(api::Role::Src) || Symbol == Named(api::Role::Dst);
-      Mentions[Symbol] -=
-          Callee->Api.Callee->Does != api::Action::SymbolAddress;
-    }
-  }
-
-  void scan(size_t Index, const Instr &I, std::span<const Reg> Operands) {
-    for (Reg Operand :
-         Operands.subspan(I.Kind == Op::Call || I.Kind == Op::Launch))
-      if (Code[Operand].Kind == Op::FunctionRef) {
-        Routine *Taken = R.Owner.Functions[Code[Operand].Ref];
-        Taken->AddressTaken = true;
-        Taken->IsStored |= I.Kind == Op::Store;
-        Indirect.Functions.insert(Taken);
-        Callees.insert_range(Taken->Overriders);
-        // The cast may be in this unit, and the definition in another.
-        if (R.Owner.Facts.Functions[Code[Operand].Ref].Signature == 0)
-          Indirect.Cast.insert(Taken);
-      } else if (Code[Operand].Kind == Op::Closure && I.Kind != Op::Spawn &&
-                 I.Kind != Op::Parallel && I.Kind != Op::Enqueue) {
-        Indirect.Closures.emplace_back(&R, Operand);
-      }
-    R.OwnEffects |= effectsOfOp(R, I);
-    switch (I.Kind) {
-    case Op::GlobalRef: {
-      Variable *V = Base[Index] = R.Owner.Globals[I.Ref];
-      if (V->isSymbol()) {
-        R.OwnEffects |= NamesSymbol | NamesVariable;
-        Used.insert(V);
-        ++Mentions[V];
-      } else if (V->Facts.Initialiser != 0) {
-        Callees.insert(V->Owner.Functions[V->Facts.Initialiser]);
-      }
-      return;
-    }
-    case Op::FunctionRef: {
-      Routine *Callee = R.Owner.Functions[I.Ref];
-      R.OwnEffects |= Callee->hasCode() ? 0 : effectsOfCall(*Callee);
-      if (!Callee->Api)
-        Callees.insert(Callee);
-      return;
-    }
-    case Op::String:
-      if (api::Match Named = api::lookup(R.Owner.string(I.Ref)))
-        Indirect.Named |= effectsOf(*Named.Callee);
-      return;
-    case Op::Offset:
-      Base[Index] = Base[Operands[0]];
-      return;
-    case Op::Load:
-    case Op::Text:
-    case Op::Slot:
-      return;
-    case Op::Copy:
-      mayWrite(Operands[0]);
-      return;
-    case Op::Call:
-      scanCall(I, Operands);
-      return;
-    case Op::Launch:
-    case Op::Join:
-    case Op::Lock:
-    case Op::Unlock:
-    case Op::Await:
-    case Op::Barrier:
-    case Op::Once:
-      return;
-    default:
-      break;
-    }
-    for (Reg Operand : Operands)
-      mayWrite(Operand);
-  }
-
-  Routine &R;
-  Pointers &Indirect;
-  const std::vector<Instr> &Code;
-  /// The global that each register points into.
-  std::vector<Variable *> Base;
-  llvm::SmallSetVector<Routine *, 8> Callees;
-  llvm::SmallSetVector<Variable *, 8> Used;
-  /// How often each symbol is named other than as the symbol of a copy.
-  llvm::SmallDenseMap<Variable *, int> Mentions;
-};
 
 /// Hands a set of effects from each function up to all its callers.
 void propagate(Program &P, EffectSet Routine::*Set) {
@@ -295,10 +150,7 @@ std::vector<Routine *> calleesFirst(Program &P) {
 }
 
 void summariseConduct(const Program &P, Routine &R) {
-  R.Works =
-      (R.Effects & Allocates) != 0 ||
-      llvm::is_contained(
-          llvm::map_range(R.Facts.Code, std::mem_fn(&Instr::Kind)), Op::Launch);
+  R.Works |= (R.Effects & Allocates) != 0;
   for (const Routine *Callee : R.Callees) {
     R.ReadsInput |= Callee->ReadsInput;
     R.Works |= Callee->Works;
@@ -310,26 +162,21 @@ void summariseConduct(const Program &P, Routine &R) {
 } // namespace
 
 void summarise(Program &P, unsigned Jobs) {
-  Pointers Indirect;
   for (Variable &V : P.Variables)
     V.ReachesDevice = V.Escapes =
         V.Facts.LinkName != 0 && V.Owner.Facts.Relocatable && !P.IsClosed;
+  const Pointers Indirect = scanOwnCode(P, Jobs);
   for (Routine &R : P.Routines) {
     for (Routine *Overrider : R.Overriders) {
       Overrider->OverridesExported |= R.Facts.Exported;
       Overrider->OverridesForeign |= R.Facts.System;
     }
     R.ReadsInput = (R.Facts.Model & GivesInput) != 0;
-    if (!R.hasCode())
-      continue;
-    Scanner(R, Indirect).run();
-    findUses(R);
     for (Routine *Callee : R.Callees)
       Callee->Callers.push_back(&R);
     R.Effects = R.OwnEffects;
     P.Effects |= R.Effects;
   }
-  P.indexCallees();
   propagate(P, &Routine::Effects);
   for (Routine &R : P.Routines)
     if ((R.Effects & (OrdersThreads | WaitsForThreads)) == OrdersThreads &&
@@ -340,15 +187,17 @@ void summarise(Program &P, unsigned Jobs) {
   findActiveGlobals(P);
   findOptions(P);
   const std::vector<Routine *> Order = calleesFirst(P);
-  // None of these reads what another writes.
-  const std::function<void()> Passes[] = {
-      [&] { summariseKernels(P); },
+  // No pass reads what another writes.
+  std::vector<std::function<void()>> Passes = {
       [&] { llvm::for_each(llvm::make_pointee_range(Order), findFootprint); },
       [&] {
         for (Routine *R : Order)
           summariseConduct(P, *R);
-      }};
-  inParallel(std::size(Passes), Jobs, [&](size_t Index) { Passes[Index](); });
+      },
+      [&] { P.indexCallees(); }};
+  for (const Module &Unit : P.Modules)
+    Passes.emplace_back([&] { summariseKernels(P, Unit); });
+  inParallel(Passes.size(), Jobs, [&](size_t Index) { Passes[Index](); });
   findWrittenSymbols(P);
 }
 

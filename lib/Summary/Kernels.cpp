@@ -26,10 +26,15 @@ bool areAlike(const KernelUse &A, const KernelUse &B) {
           (First.Constant == Second.Constant && A.Use.Size == B.Use.Size));
 }
 
+/// Whether it is neither a local variable nor an argument itself.
+bool isOutside(const Source &Base) {
+  return Base.Root == Source::Symbol ||
+         (Base.Root == Source::Argument && !Base.Loads.empty());
+}
+
 void add(UseList &All, KernelUse New) {
   const Source &Base = New.Use.Address.Base;
-  if (Base.Root == Source::None ||
-      (Base.Root == Source::Argument && Base.Loads.empty()))
+  if (!isOutside(Base))
     return;
   if (const Variable *Symbol = New.symbol();
       Symbol && llvm::is_contained({Space::Constant, Space::Texture},
@@ -53,15 +58,17 @@ Variable *rootOf(const DeviceValue &Address, const Module &In) {
 }
 
 /// A callee's access in the caller's terms, unless the arguments switch it off.
-std::optional<KernelUse> inCaller(KernelUse Inner, const DeviceCall &Call,
-                                  const Module &Caller) {
-  DeviceUse &Use = Inner.Use;
-  Use.Address = substitute(Use.Address, Call.Args);
-  if (!Inner.Root)
-    Inner.Root = rootOf(Use.Address, Caller);
+std::optional<KernelUse>
+inCaller(const KernelUse &Inner, const DeviceCall &Call, const Module &Caller) {
+  DeviceValue Address = substitute(Inner.Use.Address, Call.Args);
+  if (!isOutside(Address.Base))
+    return std::nullopt;
+  Variable *Root = Inner.Root ? Inner.Root : rootOf(Address, Caller);
+  DeviceUse Use{std::move(Address), Inner.Use.Size, Inner.Use.How, Call.When,
+                Inner.Use.Where};
   if (Call.InAlternative)
     Use.How |= InAlternative;
-  for (const Guard &Own : std::exchange(Use.When, Call.When)) {
+  for (const Guard &Own : Inner.Use.When) {
     Guard Test = substitute(Own, Call.Args);
     std::optional<bool> Holds = Test.outcome();
     if (Holds == false && Test.isUniform())
@@ -69,7 +76,7 @@ std::optional<KernelUse> inCaller(KernelUse Inner, const DeviceCall &Call,
     if (!Holds && Use.When.size() < MaxGuards && Test.dependsOnArgument())
       Use.When.push_back(std::move(Test));
   }
-  return Inner;
+  return KernelUse{std::move(Use), Root, Inner.Where};
 }
 
 class Flattener {
@@ -103,18 +110,14 @@ private:
 
 } // namespace
 
-void summariseKernels(Program &P) {
-  auto Next = P.Routines.begin();
+void summariseKernels(Program &P, const Module &Unit) {
   // Few calls leave their file, so what is known of one is not kept for the
   // next.
-  for (const Module &Unit : P.Modules) {
-    Flattener Functions;
-    for (; Next != P.Routines.end() && &Next->Owner == &Unit; ++Next)
-      if (Next->Facts.HasDeviceBody &&
-          (Next->Facts.IsKernel ||
-           (!Next->hasCode() && !Next->Callers.empty())))
-        Next->KernelUses = Functions.usesOf(*Next);
-  }
+  Flattener Functions;
+  for (Routine &R : P.routinesOf(Unit))
+    if (R.Facts.HasDeviceBody &&
+        (R.Facts.IsKernel || (!R.hasCode() && !R.Callers.empty())))
+      R.KernelUses = Functions.usesOf(R);
 }
 
 } // namespace cudatidy::analysis

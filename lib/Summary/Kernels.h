@@ -7,9 +7,9 @@
 
 namespace cudatidy::analysis {
 
-/// Fills in KernelUses, from the accesses of each kernel and of all that it
-/// calls.
-void summariseKernels(Program &P);
+/// Fills in the KernelUses of a unit's kernels, from the accesses of each and
+/// of all that it calls.
+void summariseKernels(Program &P, const Module &Unit);
 
 } // namespace cudatidy::analysis
 

@@ -1,8 +1,10 @@
 //===- Route.cpp - The ways from any code to one function -----------------===//
 
 #include "Summary/Route.h"
+#include "Link/Parallel.h"
 #include "Summary/Hazards.h"
 #include "Summary/Regions.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace cudatidy::facts;
 
@@ -24,6 +26,48 @@ void forEachMade(const Routine &In, const Instr &I, Visitor Visit) {
       Visit(*In.Owner.Functions[Named.Ref]);
 }
 
+/// Visits the function that a call names, and those that may override it.
+void forEachNamed(const Routine &Callee, const Instr &Call, Visitor Visit) {
+  Visit(Callee);
+  if ((Call.Flags & Virtual) != 0)
+    llvm::for_each(llvm::make_pointee_range(Callee.Overriders), Visit);
+}
+
+/// One unit's part of the call graph, among the originals of functions.
+struct Links {
+  /// From a function to the index of another.
+  std::vector<std::pair<const Routine *, unsigned>> Calls, Makes;
+  /// From a function to a signature, and from that to a function.
+  std::vector<std::pair<const Routine *, int64_t>> PointerCalls;
+  std::vector<std::pair<uint32_t, const Routine *>> Pointees;
+
+  void addPointee(uint32_t Signature, const Routine *Target) {
+    if (Signature != 0 && Target && usesCuda(*Target))
+      Pointees.emplace_back(Signature, Target->Original);
+  }
+
+  void scan(const Routine &R) {
+    if (R.AddressTaken)
+      addPointee(R.Facts.Signature, &R);
+    llvm::SmallPtrSet<const Routine *, 16> Called;
+    for (auto [Index, I] : llvm::enumerate(R.Facts.Code)) {
+      for (Reg Inner = Index; I.Kind == Op::Closure && Inner < I.End; ++Inner)
+        addPointee(I.Imm, calleeOf(R, R.Facts.Code[Inner]));
+      if (const Routine *Named = calleeOf(R, I))
+        forEachNamed(*Named, I, [&](const Routine &Callee) {
+          if (Called.insert(&Callee).second)
+            Calls.emplace_back(R.Original, Callee.Original->Index);
+        });
+      else if (I.Kind == Op::Call)
+        PointerCalls.emplace_back(R.Original, I.Imm);
+      forEachMade(R, I, [&](const Routine &Made) {
+        if (usesCuda(Made))
+          Makes.emplace_back(R.Original, Made.Original->Index);
+      });
+    }
+  }
+};
+
 /// From 0 to 3.
 unsigned riskOf(const Routine &R) {
   uint8_t Causes = R.Conduct ? R.Conduct->Causes : 0;
@@ -40,37 +84,32 @@ Rank best(const Rank &A, const Rank &B) {
 void CallGraph::forEachCalled(const Routine &In, const Instr &I,
                               Visitor Visit) const {
   if (const Routine *Callee = calleeOf(In, I)) {
-    Visit(*Callee);
-    if ((I.Flags & Virtual) != 0)
-      llvm::for_each(llvm::make_pointee_range(Callee->Overriders), Visit);
+    forEachNamed(*Callee, I, Visit);
   } else if (I.Kind == Op::Call) {
     if (auto It = Pointees.find(I.Imm); It != Pointees.end())
       llvm::for_each(llvm::make_pointee_range(It->second), Visit);
   }
 }
 
-CallGraph::CallGraph(const Program &P) : All(P.Routines.size()) {
-  auto PointsTo = [&](uint32_t Signature, const Routine *Target) {
-    if (Signature != 0 && Target && usesCuda(*Target))
-      Pointees[Signature].insert(Target->Original);
-  };
-  for (const Routine &R : P.Routines) {
-    if (R.AddressTaken)
-      PointsTo(R.Facts.Signature, &R);
-    for (auto [Index, I] : llvm::enumerate(R.Facts.Code))
-      for (Reg Inner = Index; I.Kind == Op::Closure && Inner < I.End; ++Inner)
-        PointsTo(I.Imm, calleeOf(R, R.Facts.Code[Inner]));
+CallGraph::CallGraph(const Program &P, unsigned Jobs) : All(P.Routines.size()) {
+  std::vector<Links> ByUnit(P.Modules.size());
+  inParallel(ByUnit.size(), Jobs, [&](size_t Unit) {
+    for (const Routine &R : P.routinesOf(P.Modules[Unit]))
+      ByUnit[Unit].scan(R);
+  });
+  for (const Links &Found : ByUnit)
+    for (auto [Signature, Target] : Found.Pointees)
+      Pointees[Signature].insert(Target);
+  for (const Links &Found : ByUnit) {
+    for (auto [Caller, Callee] : Found.Calls)
+      All[Callee].Callers.push_back(Caller);
+    for (auto [Maker, Made] : Found.Makes)
+      All[Made].Makers.push_back(Maker);
+    for (auto [Caller, Signature] : Found.PointerCalls)
+      if (auto It = Pointees.find(Signature); It != Pointees.end())
+        for (const Routine *Callee : It->second)
+          All[Callee->Index].Callers.push_back(Caller);
   }
-  for (const Routine &R : P.Routines)
-    for (const Instr &I : R.Facts.Code) {
-      forEachCalled(R, I, [&](const Routine &Callee) {
-        All[Callee.Original->Index].Callers.insert(R.Original);
-      });
-      forEachMade(R, I, [&](const Routine &Made) {
-        if (usesCuda(Made))
-          All[Made.Original->Index].Makers.insert(R.Original);
-      });
-    }
 }
 
 llvm::DenseSet<const Routine *>

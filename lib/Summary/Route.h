@@ -11,10 +11,11 @@ namespace cudatidy::analysis {
 /// constructing its class. The copies of an inline function count as one.
 class CallGraph {
 public:
-  explicit CallGraph(const Program &P);
+  CallGraph(const Program &P, unsigned Jobs);
 
+  /// A function may be listed more than once.
   struct Edges {
-    llvm::SmallSetVector<const Routine *, 2> Callers, Makers;
+    llvm::SmallVector<const Routine *, 2> Callers, Makers;
   };
   const Edges &into(const Routine &R) const { return All[R.Original->Index]; }
   /// These functions, and all that lead to them in either way.
