@@ -67,11 +67,6 @@ shiftEarlierResult(ArrayRef<EncodedUnit> Units, const AnalysisOptions &Options,
   if (!How.Store || !How.Shortcuts || !Options.DumpTraces.empty() ||
       all_of(Units, [](const EncodedUnit &U) { return U.Outdated.empty(); }))
     return std::nullopt;
-  AnalysisResult Result;
-  std::optional<Outcome> Kept =
-      How.Store->find(resultKey(Units, Options, /*BeforeEdits=*/true));
-  if (!Kept || !decode(Kept->Product, Result))
-    return std::nullopt;
   Shift Moves;
   for (const EncodedUnit &U : Units) {
     if (U.Outdated.empty() || U.Outdated == U.Facts)
@@ -87,6 +82,11 @@ shiftEarlierResult(ArrayRef<EncodedUnit> Units, const AnalysisOptions &Options,
           }))
         return std::nullopt;
   }
+  AnalysisResult Result;
+  std::optional<Outcome> Kept =
+      How.Store->find(resultKey(Units, Options, /*BeforeEdits=*/true));
+  if (!Kept || !decode(Kept->Product, Result))
+    return std::nullopt;
   // A finding's fixes hold offsets.
   if (any_of(Moves.Files, [Findings = encode(Result.Findings)](StringRef File) {
         return StringRef(Findings).contains(File);

@@ -6,7 +6,6 @@
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include <unistd.h>
 
 using namespace llvm;
@@ -49,8 +48,7 @@ uint64_t Cache::answer(Probe Kind, StringRef Path) {
 }
 
 std::optional<Outcome> Cache::find(StringRef Key, std::string *Outdated) {
-  auto File = MemoryBuffer::getFile(pathOf(Key), /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
+  auto File = readWhole(pathOf(Key));
   if (!File)
     return std::nullopt;
   StringRef StoredKey, Encoded;

@@ -71,6 +71,12 @@ private:
 
 uint64_t hashContents(StringRef Bytes) { return xxh3_64bits(Bytes); }
 
+ErrorOr<std::unique_ptr<MemoryBuffer>> readWhole(const Twine &Path) {
+  return MemoryBuffer::getFile(Path, /*IsText=*/false,
+                               /*RequiresNullTerminator=*/true,
+                               /*IsVolatile=*/true);
+}
+
 uint64_t ask(Probe Kind, StringRef Path) {
   switch (Kind) {
   case Probe::Type:
@@ -78,8 +84,7 @@ uint64_t ask(Probe Kind, StringRef Path) {
   case Probe::Contents: {
     if (!sys::fs::is_regular_file(Path))
       return Nothing;
-    auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                        /*RequiresNullTerminator=*/false);
+    auto Buffer = readWhole(Path);
     return Buffer ? hashContents((*Buffer)->getBuffer()) : Nothing;
   }
   case Probe::Listing: {

@@ -89,7 +89,7 @@ struct Reader {
 
 private:
   /// A damaged count must not exhaust the memory.
-  static constexpr size_t MostReserved = 1 << 14;
+  static constexpr size_t MostReserved = 1 << 18;
 
   LLVM_ATTRIBUTE_NOINLINE int64_t readLong() {
     if (Error)
