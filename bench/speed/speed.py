@@ -14,11 +14,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 CHEAP_CHECK = "-*,misc-unused-alias-decls"
+EDIT_ROUNDS = 5
 
 
 @dataclass
@@ -61,6 +63,11 @@ def report(name: str, cost: Cost, peer: Cost) -> None:
     )
 
 
+def median(costs: Iterable[Cost]) -> Cost:
+    ranked = sorted(costs, key=lambda cost: cost.wall)
+    return ranked[len(ranked) // 2]
+
+
 def time_edit(tool: list[str], file: Path, body: str) -> Cost:
     """Add a function to the file for one run. Its contents and times are put back."""
     before = file.stat()
@@ -71,6 +78,22 @@ def time_edit(tool: list[str], file: Path, body: str) -> Cost:
     finally:
         os.truncate(file, before.st_size)
         os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def compare_edits(tool: list[str], alone: list[str], file: Path, peer: Cost) -> None:
+    """These runs are short, so they take turns. No edit is one that the cache has seen."""
+    rounds = [
+        (
+            time_edit(tool, file, str(number)),
+            time_edit(tool, file, f"cudaFree(0) + {number}"),
+            run(alone),
+        )
+        for number in range(1, EDIT_ROUNDS + 1)
+    ]
+    plain, with_cuda, stock = map(median, zip(*rounds))
+    report("cuda-tidy, one file edited", plain, peer)
+    report("the same with a new CUDA call", with_cuda, peer)
+    report("clang-tidy, that file alone", stock, peer)
 
 
 def measure(args: argparse.Namespace, scratch: Path) -> None:
@@ -97,10 +120,8 @@ def measure(args: argparse.Namespace, scratch: Path) -> None:
     report("cuda-tidy, cold", run(tool), peer)
     report("cuda-tidy, nothing changed", run(tool), peer)
     if args.edit:
-        report("cuda-tidy, one file edited", time_edit(tool, args.edit, "1"), peer)
-        report("the same with a new CUDA call", time_edit(tool, args.edit, "cudaFree(0)"), peer)
-        alone = run([*stock, f"--checks={CHEAP_CHECK}", str(args.edit)])
-        report("clang-tidy, that file alone", alone, peer)
+        alone = [*stock, f"--checks={CHEAP_CHECK}", str(args.edit)]
+        compare_edits(tool, alone, args.edit, peer)
 
 
 def main() -> None:
