@@ -28,7 +28,7 @@ struct Parts {
   Steering Course{Run, Cost, Ranges, Paths};
   ThreadModel Threads{Run, Cost, Mem, Turns, Out, Sync, Devices};
   HostBuffers Buffers{Run, Mem, Out};
-  Teardown Exit{Run};
+  Teardown Exit{Run, Threads};
   Observer &Watch;
   CudaState Cuda{Run,   Cost,    Mem,     Ranges,  Out,  Sync,
                  Paths, Devices, Threads, Buffers, Exit, Watch};

@@ -42,15 +42,23 @@ void Teardown::endProgram(Caller Call) {
   // A runtime that only a handler starts outlives them all.
   size_t Late = StartedAfter.value_or(0);
   while (!Handlers.empty() && !Run.Now.Dead) {
-    Unloaded = Handlers.size() <= Late;
+    if (Handlers.size() <= Late)
+      UnloadedBy = Run.Running;
     Handler Last = Handlers.back();
     Handlers.pop_back();
     run(Last, Call);
   }
 }
 
+/// A thread that no handler joins may have done its work long before the exit.
+/// That it runs now is only the order of the simulation.
+bool Teardown::isLate() const {
+  return UnloadedBy && (Run.Running == UnloadedBy ||
+                        Run.Running == Joins.joinedBy(*UnloadedBy));
+}
+
 Value Teardown::statusOf(llvm::StringRef Name, const Step *At) {
-  if (!Unloaded)
+  if (!isLate())
     return Value::integer(0);
   Threads->Failed = {.At = At, .Name = Name, .Owner = Threads->Owner};
   Threads->TestedOn.reset();

@@ -3,7 +3,7 @@
 #ifndef CUDATIDY_ENGINE_TEARDOWN_H
 #define CUDATIDY_ENGINE_TEARDOWN_H
 
-#include "Engine/RunState.h"
+#include "Engine/ThreadModel.h"
 
 namespace cudatidy::analysis {
 
@@ -13,7 +13,8 @@ namespace cudatidy::analysis {
 /// fails.
 class Teardown {
 public:
-  explicit Teardown(RunState &Run) : Run(Run), Threads(Run) {}
+  Teardown(RunState &Run, ThreadModel &Joins)
+      : Run(Run), Joins(Joins), Threads(Run) {}
 
   using Caller = llvm::function_ref<void(const Value &Closure)>;
   void add(const Value &Closure, bool OfThread);
@@ -55,14 +56,17 @@ private:
     std::optional<const Path *> TestedOn;
   };
   void run(const Handler &H, Caller Call);
+  bool isLate() const;
 
   RunState &Run;
+  ThreadModel &Joins;
   PerThread<ThreadState> Threads;
   std::vector<Handler> Handlers;
   /// How many of them were registered before the runtime started.
   std::optional<size_t> StartedAfter;
   bool StartedBeforeMain = false;
-  bool Unloaded = false;
+  /// The thread that runs the handlers, once the runtime has unloaded.
+  std::optional<ThreadId> UnloadedBy;
 };
 
 } // namespace cudatidy::analysis

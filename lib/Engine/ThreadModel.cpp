@@ -49,6 +49,7 @@ Value ThreadModel::finishedThread() {
 }
 
 void ThreadModel::waitFor(ThreadId Id, const Doubt &Assumed) {
+  llvm::SaveAndRestore Waiting(Threads->Joins, std::optional(Id));
   Sync.waitUntil([&] { return Turns.hasFinished(Id); },
                  Scheduler::Pause::ForThread);
   Sync.follow(Out.latest(Id), Assumed);

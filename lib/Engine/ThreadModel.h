@@ -28,6 +28,8 @@ public:
   Value finishedThread();
   /// With no handle, or an unknown one, waits for all that this thread started.
   void join(const Value &Handle);
+  /// The thread for whose end that one is waiting now.
+  std::optional<ThreadId> joinedBy(ThreadId Id) { return Threads[Id].Joins; }
 
   /// Runs Own on this thread, and Work on each further member of a team.
   void runTeam(const Step *At, const Value &Size, bool OpenMP,
@@ -59,6 +61,7 @@ private:
   };
   struct ThreadState {
     llvm::SmallVector<ThreadId, 4> Children;
+    std::optional<ThreadId> Joins;
     Membership Member;
     /// The contexts that its OpenMP workers keep between regions.
     llvm::SmallVector<const Context *, 4> PoolContexts;
