@@ -8,6 +8,10 @@ namespace {
 
 class CallAfterTeardownCheck final : public Check {
 public:
+  llvm::StringRef excuse() const override {
+    return "starts the runtime earlier, or leaves the resource null";
+  }
+
   void onTrace(Inquiry &Q) const override {
     if (Q.seeksDoubts())
       return;

@@ -105,8 +105,19 @@ private:
                : Truth::maybe({DoubtKind::Conditional, Where});
   }
 
+  /// Whether the host reads the initial value on purpose, to learn whether the
+  /// instance is new. The same code has then read the first one unwritten too.
+  bool probesInitialValue(const Access &Read) const {
+    const Access &First = *All.front();
+    return Symbol.Facts.HasInitialValue && Read.By != Access::Kernel &&
+           (First.How & Reads) != 0 &&
+           placeOf(T.of(First).At) == placeOf(T.of(Read).At);
+  }
+
   /// A write went to another context's instance, and none to the read's.
   void checkContexts(const Access &Read) {
+    if (probesInitialValue(Read))
+      return;
     Truth Written = false;
     SmallVector<const Access *> Elsewhere;
     for (const Access *A : All) {

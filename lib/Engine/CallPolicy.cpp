@@ -276,7 +276,7 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   if (!R.Facts.ReturnsStatus || Run.Config.ExploresErrorPaths)
     return Result;
   if (IsCuda)
-    return Exit.statusOf(R.Name, Site.At);
+    return Exit.statusOf(R.Name, Site.Args, Site.At);
   return api::isLibraryFunction(R.Name) ? Value::integer(0) : Result;
 }
 

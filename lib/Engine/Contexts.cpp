@@ -107,6 +107,15 @@ Value Contexts::choose(const Value &Device, const Step *At) {
       !(Run.Config.TrustsUnseenCode && Chosen.empty() &&
         Device.From.Lost != 0 && !Device.has(Value::Generic)))
     return Device;
+  bool IsForgotten =
+      Run.Values.reasonFor(Device, DoubtKind::None).isSkippedCall();
+  // A program that has run kernels has read its options, and what a skipped
+  // function has overwritten since may well be the current device.
+  if (IsForgotten && Chosen.empty() &&
+      llvm::is_contained(
+          llvm::map_range(Run.Log.Accesses, std::mem_fn(&Access::By)),
+          Access::Kernel))
+    return Device;
   // The first choice is device 1, which no new thread is on.
   Choice New{Device, At, 1};
   auto *Earlier = llvm::find_if(
@@ -122,9 +131,7 @@ Value Contexts::choose(const Value &Device, const Step *At) {
         (isSameCallChain(First.At, At) &&
          Device.From.Lost == First.Number.From.Lost);
     // What a skipped function has stored may be a copy of the first.
-    if (!IsNext ||
-        Run.Values.reasonFor(Device, DoubtKind::None).isSkippedCall() ||
-        Chosen.size() == DevicesAssumed)
+    if (!IsNext || IsForgotten || Chosen.size() == DevicesAssumed)
       return Device;
     // In `if (Current != Wanted) cudaSetDevice(Wanted)` it cannot be 0.
     New.Ordinal = decide(Run.Now.On, Device) == true ? DevicesAssumed : 0;

@@ -10,8 +10,9 @@ using cudatidy::api::Role;
 namespace cudatidy::analysis {
 
 Value CudaState::status(const CudaCall &Call) {
-  return Run.Config.ExploresErrorPaths ? Run.Values.fresh()
-                                       : Exit.statusOf(Call.Name, Call.At);
+  return Run.Config.ExploresErrorPaths
+             ? Run.Values.fresh()
+             : Exit.statusOf(Call.Name, Call.Args, Call.At);
 }
 
 void CudaState::startRuntime() {

@@ -20,6 +20,7 @@ void Teardown::add(const Value &Closure, bool OfThread) {
 
 void Teardown::run(const Handler &H, Caller Call) {
   Threads->Owner = H.Owner;
+  Threads->BeganOn = Run.Now.On;
   Threads->TestedOn.reset();
   State Before = Run.Now;
   Call(H.Closure);
@@ -57,8 +58,18 @@ bool Teardown::isLate() const {
                         Run.Running == Joins.joinedBy(*UnloadedBy));
 }
 
-Value Teardown::statusOf(llvm::StringRef Name, const Step *At) {
+Value Teardown::statusOf(llvm::StringRef Name, llvm::ArrayRef<Value> Args,
+                         const Step *At) {
   if (!isLate())
+    return Value::integer(0);
+  // In `if (stream) cudaStreamDestroy(stream)`, a stream that the rest of a
+  // long loop has hidden may never have been made.
+  if (!Run.Config.TrustsUnseenCode && Run.Now.On != Threads->BeganOn &&
+      llvm::any_of(Args, [&](const Value &V) {
+        return V.Is == Value::Unknown &&
+               Run.Values.reasonFor(V, DoubtKind::None).Kind ==
+                   DoubtKind::LaterIterations;
+      }))
     return Value::integer(0);
   Threads->Failed = {.At = At, .Name = Name, .Owner = Threads->Owner};
   Threads->TestedOn.reset();

@@ -34,7 +34,8 @@ public:
   void endProgram(Caller Call);
 
   /// The status that a CUDA call returns.
-  Value statusOf(llvm::StringRef Name, const Step *At);
+  Value statusOf(llvm::StringRef Name, llvm::ArrayRef<Value> Args,
+                 const Step *At);
   /// Tells that a branch has been decided on this value.
   void onTest(const Value &Condition);
   /// Tells of an abort, an exit or a throw.
@@ -51,6 +52,8 @@ private:
     std::vector<Handler> Handlers;
     unsigned TryDepth = 0;
     Place Owner = 0;
+    /// The path on which its latest handler began.
+    const Path *BeganOn = nullptr;
     /// The latest call that failed, and once it is tested the path there.
     LateCall Failed;
     std::optional<const Path *> TestedOn;
