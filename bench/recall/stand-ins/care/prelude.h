@@ -1,4 +1,5 @@
-// Empties a macro that expands to a #pragma, which only nvcc accepts, and adds what CUB 3 removed.
+// Empties a macro that expands to a #pragma, which only nvcc accepts, and adds
+// what CUB 3 removed.
 #include <hpc_helpers.cuh>
 #undef HD_WARNING_DISABLE
 #define HD_WARNING_DISABLE
@@ -9,6 +10,7 @@
 namespace cub {
 template <class T> using CountingInputIterator = thrust::counting_iterator<T>;
 template <class T, class Function, class Iterator>
-using TransformInputIterator = thrust::transform_iterator<Function, Iterator, T, T>;
-}
+using TransformInputIterator =
+    thrust::transform_iterator<Function, Iterator, T, T>;
+} // namespace cub
 #endif

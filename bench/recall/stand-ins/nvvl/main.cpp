@@ -1,4 +1,5 @@
-// Stands in for a user of the library, who decodes one sequence on a chosen device.
+// Stands in for a user of the library, who decodes one sequence on a chosen
+// device.
 #include "PictureSequence.h"
 #include "VideoLoader.h"
 #include <cstdlib>

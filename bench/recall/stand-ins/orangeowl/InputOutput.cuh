@@ -1,1 +1,2 @@
-// The programs include this header of the authors' utility library, and use none of it.
+// The programs include this header of the authors' utility library, and use
+// none of it.

@@ -1,4 +1,5 @@
-// Stands in for the header of NVIDIA's samples, which the toolkit does not ship.
+// Stands in for the header of NVIDIA's samples, which the toolkit does not
+// ship.
 #pragma once
 #include <stdlib.h>
 #define checkCudaErrors(call) ((call) ? exit(1) : (void)0)

@@ -18,4 +18,4 @@ template <class T> struct source_node : input_node<T> {
       this->activate();
   }
 };
-}
+} // namespace tbb::flow

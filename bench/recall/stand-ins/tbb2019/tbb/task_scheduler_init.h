@@ -4,7 +4,8 @@
 #include <tbb/info.h>
 namespace tbb {
 struct task_scheduler_init : global_control {
-  explicit task_scheduler_init(int threads) : global_control(max_allowed_parallelism, threads) {}
+  explicit task_scheduler_init(int threads)
+      : global_control(max_allowed_parallelism, threads) {}
   static int default_num_threads() { return info::default_concurrency(); }
 };
-}
+} // namespace tbb
