@@ -1,6 +1,7 @@
 //===- Prune.cpp - Drops the facts that nothing needs ---------------------===//
 
 #include "Lower/Prune.h"
+
 #include "CudaModel/Traits.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

@@ -1,6 +1,7 @@
 //===- CodeBuilder.cpp - Appends instructions to a function ---------------===//
 
 #include "Lower/Host/CodeBuilder.h"
+
 #include "Facts/Simplify.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
