@@ -116,6 +116,7 @@ add_library(cudatidy_rt SHARED
   Adapter/Copies.cpp
   Adapter/CuptiSource.cpp
   Adapter/DeviceCode.cpp
+  Adapter/FftPlans.cpp
   Adapter/Graphs.cpp
   Adapter/Handles.cpp
   Adapter/HostBuffers.cpp

@@ -115,6 +115,16 @@ bool isLibraryFunction(std::string_view Name) {
          });
 }
 
+bool mayLoadCode(std::string_view Name) {
+  constexpr std::string_view Parts[] = {
+      "Module", "Library",   "Kernel",      "cuFunc",      "cudaFunc",
+      "Symbol", "Occupancy", "GraphLaunch", "Instantiate", "GraphAddNode"};
+  const auto Has = [&](std::string_view Part) {
+    return Name.find(Part) != std::string_view::npos;
+  };
+  return std::ranges::any_of(Parts, Has) && !Has("GetName");
+}
+
 std::string_view directionName(Direction Way) {
   constexpr std::string_view Names[] = {
       "cudaMemcpyHostToHost",   "cudaMemcpyHostToDevice",

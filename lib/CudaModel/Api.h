@@ -282,6 +282,9 @@ bool isCudaFunction(std::string_view Name);
 /// Whether the name belongs to cuBLAS or a like library that takes device
 /// pointers.
 bool isLibraryFunction(std::string_view Name);
+/// Whether a function of the driver or runtime may load or unload a module.
+/// With lazy loading, that is each one that is given a kernel or a symbol.
+bool mayLoadCode(std::string_view Name);
 
 /// The enumerator's name, such as "cudaMemcpyHostToDevice".
 std::string_view directionName(Direction Way);

@@ -3,6 +3,7 @@
 #include "Adapter/Callbacks.h"
 #include "Adapter/DeviceCode.h"
 #include "Adapter/Driver.h"
+#include "Adapter/FftPlans.h"
 #include "Adapter/Recorder.h"
 #include "Adapter/Translate.h"
 #include "Virtual/Emulate.h"
@@ -16,6 +17,7 @@ struct Watched {
   Emulation Virtual;
   /// Its callback is enabled from the start.
   bool IsNeeded = false;
+  bool MayLoad = false;
 };
 
 } // namespace
@@ -47,6 +49,11 @@ void prepareCallbacks(const Options &O) {
       Function.Virtual = {Name, Of, api::lookupDeviceAction(Name)};
     Function.IsNeeded =
         Function.Events.OnEntry || Function.Events.OnExit || HasVirtualDevices;
+    // The runtime's calls nest the driver's, but the checker's own calls in
+    // their callbacks may load code too.
+    Function.MayLoad = O.Measure != Measuring::Off && api::mayLoadCode(Name) &&
+                       (Of == Domain::Driver || Function.IsNeeded);
+    Function.IsNeeded |= Function.MayLoad;
     if (Function.IsNeeded || Function.Events.TakesHandles)
       Function.Layout = &findSignature(Name);
   }
@@ -103,8 +110,21 @@ static void translate(const Translation &Function, const ApiCall &Raw,
     R->collect(C);
 }
 
+static void handle(const Watched &Function, const ApiCall &Raw,
+                   uint64_t &Start) try {
+  // The events tell of the devices that the program sees.
+  if (HasVirtualDevices && !Raw.enters())
+    emulateExit(Function.Virtual, Raw);
+  translate(Function.Events, Raw, Start);
+  if (HasVirtualDevices && Raw.enters())
+    emulateEntry(Function.Virtual, Raw);
+} catch (const std::exception &Failure) {
+  Scope().P.Out.problem(std::string("a call was not checked: ") +
+                        Failure.what());
+}
+
 void onApiCall(Domain Of, uint32_t Id, const void *Arguments,
-               const void *Status, const void *Context) try {
+               const void *Status, const void *Context) {
   const std::span<Watched> Table = Calls[static_cast<size_t>(Of)];
   if (Scope::active()) {
     HeardOwnCall = true;
@@ -116,15 +136,11 @@ void onApiCall(Domain Of, uint32_t Id, const void *Arguments,
   const ApiCall Raw{
       Function.Layout, static_cast<char *>(const_cast<void *>(Arguments)),
       static_cast<int *>(const_cast<void *>(Status)), addressOf(Context)};
-  // The events tell of the devices that the program sees.
-  if (HasVirtualDevices && !Raw.enters())
-    emulateExit(Function.Virtual, Raw);
-  translate(Function.Events, Raw, Began[static_cast<size_t>(Of)]);
-  if (HasVirtualDevices && Raw.enters())
-    emulateEntry(Function.Virtual, Raw);
-} catch (const std::exception &Failure) {
-  Scope().P.Out.problem(std::string("a call was not checked: ") +
-                        Failure.what());
+  if (Function.MayLoad && Raw.enters())
+    beginLoad();
+  handle(Function, Raw, Began[static_cast<size_t>(Of)]);
+  if (Function.MayLoad && !Raw.enters())
+    endLoad();
 }
 
 void onContextEnding(Scope &S, uint64_t Context) {

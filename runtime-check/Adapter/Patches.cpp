@@ -153,36 +153,18 @@ std::shared_ptr<PatchedModule> Patches::find(CUmodule Module) {
   return Known == Modules.end() ? nullptr : Known->second;
 }
 
-void Patches::beginLaunch() {
-  while (++launching(), Changing) {
-    --launching();
-    while (Changing)
-      std::this_thread::yield();
-  }
-}
-
-/// Waits for the launch calls in progress. One may be stuck on a full queue.
-bool Patches::awaitLaunches(std::chrono::milliseconds Limit) {
-  const auto Deadline = std::chrono::steady_clock::now() + Limit;
-  for (const Count &Some : Launching)
-    for (; Some.Calls != 0; std::this_thread::yield())
-      if (std::chrono::steady_clock::now() > Deadline)
-        return false;
-  return true;
-}
-
 void Patches::set(Scope &S, PatchedModule &M, bool On) {
   constexpr std::chrono::milliseconds Limit(500);
   constexpr uint64_t OperationsBeforeRetry = 1 << 16;
-  while (Changing.exchange(true))
-    std::this_thread::yield();
+  Launches.close();
   // Another thread may just have done the same, or have tried to.
   if (On ? !M.IsPatched && !M.Frozen && S.P.Core.now() >= M.RetryAt
          : M.IsPatched && M.Unmeasured > M.Patience) {
     const InContext Own(M.Log->Context);
-    // The library waits for the device without any limit.
+    // A launch may be stuck on a full queue, and the library waits for the
+    // device without any limit.
     const bool AtRest =
-        awaitLaunches(Limit) && awaitContext(M.Log->Context, Limit);
+        Launches.drain(Limit) && awaitContext(M.Log->Context, Limit);
     if (On && AtRest) {
       const std::scoped_lock Serial(Patching);
       patch(S, M);
@@ -195,7 +177,7 @@ void Patches::set(Scope &S, PatchedModule &M, bool On) {
     }
     M.Unmeasured = 0;
   }
-  Changing = false;
+  Launches.open();
 }
 
 } // namespace cudatidy::rt

@@ -5,6 +5,7 @@
 
 #include "Adapter/Sanitizer.h"
 #include "Agent/Process.h"
+#include "Core/Gate.h"
 #include "Measure/Ring.h"
 
 namespace cudatidy::rt {
@@ -54,27 +55,18 @@ public:
   /// device soon comes to rest. Inside a launch callback it would deadlock.
   void set(Scope &S, PatchedModule &M, bool On);
   // These surround each launch call, so that no module changes during it.
-  void beginLaunch();
-  void endLaunch() { --launching(); }
+  void beginLaunch() { Launches.enter(); }
+  void endLaunch() { Launches.leave(); }
 
 private:
   std::shared_ptr<ContextLog> prepare(Scope &S, CUcontext Context);
-  std::atomic<int> &launching() {
-    return entryOf(Launching, pthread_self()).Calls;
-  }
-  bool awaitLaunches(std::chrono::milliseconds Limit);
   void patch(Scope &S, PatchedModule &M);
   bool succeeded(Scope &S, sanitizer::Result Status);
 
   const sanitizer::Library &Api;
   /// The library wants its patching calls one at a time.
   std::timed_mutex Patching;
-  /// The launch calls in progress, counted apart for different threads.
-  struct alignas(64) Count {
-    std::atomic<int> Calls = 0;
-  };
-  std::array<Count, 64> Launching;
-  std::atomic<bool> Changing = false;
+  Gate Launches;
   alignas(64) SpinLock Guard;
   /// A context whose preparation failed has null.
   std::map<CUcontext, std::shared_ptr<ContextLog>> Logs;

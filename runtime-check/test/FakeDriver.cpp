@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cupti.h>
 #include <fstream>
+#include <mutex>
 #include <pthread.h>
 #include <ranges>
 #include <sstream>
@@ -127,6 +128,27 @@ void fake::start() {
   const ContextData Data{context()};
   Subscriber(nullptr, ResourceDomain, ContextCreated, &Data);
   tellOfModule(ModuleLoaded);
+}
+
+static std::timed_mutex ModulesLock, ContextLock;
+
+/// Aborts where the driver would deadlock.
+static void lockInTurn(std::timed_mutex &First, std::timed_mutex &Second) {
+  const std::scoped_lock Outer(First);
+  std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  if (!std::unique_lock(Second, std::chrono::seconds(1)))
+    std::abort();
+}
+
+void fake::loadData() {
+  CALL(cuModuleLoadData, {}, [] { lockInTurn(ModulesLock, ContextLock); });
+}
+
+int cufftPlan1d(int *Plan, int Size, int, int) {
+  lockInTurn(ContextLock, ModulesLock);
+  CALL(cuModuleLoadData, {});
+  *Plan = Size;
+  return 0;
 }
 
 void fake::reloadModule() {

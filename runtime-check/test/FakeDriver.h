@@ -28,6 +28,9 @@ struct Launch {
 void start();
 /// Unloads the module and loads it again, with the same handles.
 void reloadModule();
+/// cuModuleLoadData, which takes the driver's lock on modules and then the
+/// context's.
+void loadData();
 uint64_t allocate(uint64_t Bytes);
 /// A non-blocking stream.
 uint64_t createStream();
@@ -70,5 +73,8 @@ unsigned kernelQueries();
 /// A function of the runtime. It fails once that has shut down, in an exit
 /// handler that start() registers.
 extern "C" int cudaFakeWork();
+
+/// It takes the locks of loadData() in the other order, and stores Size.
+extern "C" int cufftPlan1d(int *Plan, int Size, int Type, int Batch);
 
 #endif // CUDATIDY_RUNTIME_TEST_FAKEDRIVER_H

@@ -24,6 +24,18 @@ static void clearBeside(uint64_t Index) {
   std::thread([=] { clear(createStream(), element(Index)); }).join();
 }
 
+static void planBesideLoads() {
+  constexpr int Rounds = 50;
+  const std::jthread Loader([] {
+    for (int Round = 0; Round != Rounds; ++Round)
+      loadData();
+  });
+  int Plan = 0;
+  for (int Size = 1; Size <= Rounds; ++Size)
+    cufftPlan1d(&Plan, Size, 0, 1);
+  std::printf("%d\n", Plan);
+}
+
 static void repeatLargeLaunch() {
   for (int Round = 0; Round != 8; ++Round) {
     launch(Stream, {.Out = Buffer, .Blocks = ManyBlocks});
@@ -84,6 +96,7 @@ static const std::map<std::string, std::function<void()>> Actions = {
     {"change-node", changeNode},
     {"threads", launchFromManyThreads},
     {"reload", reloadModule},
+    {"plan-beside-loads", planBesideLoads},
     {"busy", [] { keepBusy(true); }},
     {"idle", [] { keepBusy(false); }},
     {"patched", showPatched},

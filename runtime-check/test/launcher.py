@@ -197,6 +197,9 @@ class Measuring(InFolder):
         self.assertEqual(self.check(0, "store-elsewhere clear-first"), "")
         self.assertEqual(self.check(0, "store-elsewhere wait clear-elsewhere"), "")
 
+    def test_cufft_plans_while_no_other_thread_loads_a_module(self):
+        self.assertEqual(self.check(0, "plan-beside-loads"), "50\n")
+
     def test_a_module_may_load_while_another_context_is_current(self):
         self.check(66, "store-elsewhere clear-elsewhere", FAKE_OTHER_CONTEXT="1")
 

@@ -153,6 +153,11 @@ class Suite:
     def test_virtual_devices_with_the_shared_runtime(self):
         self.virtual_devices("shared")
 
+    def test_cufft_beside_other_threads(self):
+        program = self.compile("plans", "Plans.cu", "-arch=native", "-lcuda", "-lcufft")
+        status, output = run(self.launcher, "--", program)
+        assert status == 0 and "all right" in output, output
+
     def test_no_gpu(self):
         status, output = self.check("kernelReadsAnotherSymbol", "fixed", CUDA_VISIBLE_DEVICES="")
         assert status == 2 and "no usable GPU" in output, output
