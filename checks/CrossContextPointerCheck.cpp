@@ -178,12 +178,13 @@ private:
       return Chain;
     };
     auto Own = ChainOf(T.Events[Use.Allocation].At);
-    return any_of(Allocations.lookup(Own.front()), [&](EventId Id) {
-      const Event &E = T.Events[Id];
-      return Id < Use.When &&
-             isSameContext(*E.Under, *T.of(Use).Under).isYes() &&
-             ChainOf(E.At) == Own;
-    });
+    auto Alike = Allocations.find(Own.front());
+    return Alike != Allocations.end() && any_of(Alike->second, [&](EventId Id) {
+             const Event &E = T.Events[Id];
+             return Id < Use.When &&
+                    isSameContext(*E.Under, *T.of(Use).Under).isYes() &&
+                    ChainOf(E.At) == Own;
+           });
   }
 
   enum class Mistake : uint8_t { AtUse, AtAllocation, WrongBuffer };

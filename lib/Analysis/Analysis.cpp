@@ -9,6 +9,7 @@
 #include "Link/Linker.h"
 #include "Link/Parallel.h"
 #include "Summary/Effects.h"
+#include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 using namespace cudatidy::analysis;
@@ -314,12 +315,9 @@ private:
   uint64_t SpentOnEntries = 0;
 };
 
-} // namespace
-
-AnalysisResult analyse(ArrayRef<facts::Unit> Units,
-                       const AnalysisOptions &Options, unsigned Jobs,
-                       std::string *Memo) {
-  Program Linked;
+AnalysisResult linkAndAnalyse(Program &Linked, ArrayRef<facts::Unit> Units,
+                              const AnalysisOptions &Options, unsigned Jobs,
+                              std::string *Memo) {
   link(Linked, Units, Options.WholeBuild);
   summarise(Linked, Jobs);
   auto Earlier =
@@ -340,6 +338,24 @@ AnalysisResult analyse(ArrayRef<facts::Unit> Units,
     Result.SparedRuns = Earlier->answered();
   }
   Result.Findings = mergeByCause(std::move(Result.Findings));
+  return Result;
+}
+
+} // namespace
+
+AnalysisResult analyse(ArrayRef<facts::Unit> Units,
+                       const AnalysisOptions &Options) {
+  Program Linked;
+  return linkAndAnalyse(Linked, Units, Options, /*Jobs=*/1, /*Memo=*/nullptr);
+}
+
+AnalysisResult analyseInWorker(std::vector<facts::Unit> Units,
+                               const AnalysisOptions &Options, unsigned Jobs,
+                               std::string *Memo) {
+  auto Linked = std::make_unique<Program>();
+  AnalysisResult Result = linkAndAnalyse(*Linked, Units, Options, Jobs, Memo);
+  BuryPointer(std::move(Linked));
+  BuryPointer(std::make_unique<decltype(Units)>(std::move(Units)));
   return Result;
 }
 

@@ -56,14 +56,18 @@ struct AnalysisResult {
 };
 
 /// Links the units and checks them together. They may hold several programs.
-/// The result does not depend on the number of threads.
+AnalysisResult analyse(llvm::ArrayRef<facts::Unit> Units,
+                       const AnalysisOptions &Options);
+
+/// The same for a process that is about to end, and so frees nothing. The
+/// result does not depend on the number of threads.
 ///
 /// Memo, if given, is replaced by a record of this analysis. With such a record
 /// of an earlier one with the same options, only the runs that the changes
 /// since can affect are made again.
-AnalysisResult analyse(llvm::ArrayRef<facts::Unit> Units,
-                       const AnalysisOptions &Options, unsigned Jobs = 1,
-                       std::string *Memo = nullptr);
+AnalysisResult analyseInWorker(std::vector<facts::Unit> Units,
+                               const AnalysisOptions &Options, unsigned Jobs,
+                               std::string *Memo);
 
 } // namespace cudatidy
 

@@ -144,11 +144,16 @@ Digest Digests::codeOf(const Routine &R) const {
         HasDeviceBody, IsKernel);
   for (const Instr &I : Body) {
     // Which instructions share a place matters, and not where that is.
-    H.add(I.Kind, I.Flags, I.NumOperands, I.End, I.Imm,
-          Names.of(Unit.place(I.Site)).value_or(Keys::PlaceKey()).second);
+    uint64_t Where =
+        I.Site == 0
+            ? 0
+            : Names.of(Unit.place(I.Site)).value_or(Keys::PlaceKey()).second;
+    // There are millions of them, so their fields share words.
+    H.add(uint64_t{I.End} << 32 | uint64_t{I.NumOperands} << 16 |
+              uint64_t{I.Flags} << 8 | static_cast<uint8_t>(I.Kind),
+          I.Imm, Where << 32 | (refOf(I) == RefKind::None ? I.Ref : 0));
     switch (refOf(I)) {
     case RefKind::None:
-      H.add(I.Ref);
       break;
     case RefKind::String:
       H.add(Unit.string(I.Ref));

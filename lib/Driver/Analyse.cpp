@@ -5,7 +5,6 @@
 #include "Facts/Fields.h"
 #include "Facts/Serialize.h"
 #include "Link/Parallel.h"
-#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -126,12 +125,11 @@ static AnalysisResult decodeAndAnalyse(ArrayRef<EncodedUnit> Encoded,
   std::string Key = memoKey(Encoded, Options);
   Outcome Memo = Store ? Store->find(Key).value_or(Outcome()) : Outcome();
   AnalysisResult Result =
-      analyse(Units, Options, How.Limits.Jobs, Store ? &Memo.Product : nullptr);
+      analyseInWorker(std::move(Units), Options, How.Limits.Jobs,
+                      Store ? &Memo.Product : nullptr);
   if (Store)
     Store->store(Key, Memo.encode());
   append_range(Result.Limits, Unread);
-  // The worker is about to end, which frees them faster.
-  BuryPointer(std::make_unique<decltype(Units)>(std::move(Units)));
   return Result;
 }
 

@@ -84,6 +84,7 @@ private:
     std::vector<std::optional<Outcome>> Found(Commands.size());
     inParallel(Found.size(), Options.Limits.Jobs, [&](size_t I) {
       Found[I] = find(cacheKey(Commands[I], Models[I]), &Results[I].Outdated);
+      // It has been checked, and is slow to free on one thread.
       if (Found[I])
         Found[I]->Saw.clear();
     });

@@ -11,6 +11,7 @@
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/LEB128.h"
+#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/raw_ostream.h"
 #include <ranges>
 #include <tuple>
@@ -55,11 +56,15 @@ struct Reader {
   const char *Error = nullptr;
 
   template <Number T> LLVM_ATTRIBUTE_ALWAYS_INLINE void read(T &Item) {
-    // Most numbers take one byte, whose seventh bit is the sign.
-    if (LLVM_LIKELY(!Rest.empty() && *Rest.bytes_begin() < 0x80)) {
-      int Value = (*Rest.bytes_begin() ^ 0x40) - 0x40;
+    // Nearly all numbers take one byte or two.
+    const uint8_t *Bytes = Rest.bytes_begin();
+    if (LLVM_LIKELY(!Rest.empty() && Bytes[0] < 0x80)) {
       Rest = {Rest.data() + 1, Rest.size() - 1};
-      Item = static_cast<T>(Value);
+      Item = static_cast<T>(llvm::SignExtend64<7>(Bytes[0]));
+    } else if (Rest.size() >= 2 && Bytes[1] < 0x80) {
+      Rest = {Rest.data() + 2, Rest.size() - 2};
+      Item = static_cast<T>(
+          llvm::SignExtend64<14>((Bytes[0] & 0x7f) | Bytes[1] << 7));
     } else {
       Item = static_cast<T>(readLong());
     }

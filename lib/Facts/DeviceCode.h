@@ -50,6 +50,10 @@ struct Source {
   /// The offset of each load.
   llvm::SmallVector<int32_t, 2> Loads;
 
+  /// Whether it is neither a local variable nor an argument itself.
+  bool isOutside() const {
+    return Root == Symbol || (Root == Argument && !Loads.empty());
+  }
   bool operator==(const Source &) const = default;
 };
 

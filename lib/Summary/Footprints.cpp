@@ -59,7 +59,8 @@ public:
 
   void run() {
     for (auto [Index, I] : llvm::enumerate(Code))
-      Paths[Index] = scan(I, R.Facts.operands(I));
+      if (MaybePath Path = scan(I, R.Facts.operands(I)))
+        Paths[Index] = Path;
     if (R.Footprint.size() <= MaxPaths)
       return;
     for (AccessPath &Written : std::exchange(R.Footprint, {}))

@@ -26,15 +26,9 @@ bool areAlike(const KernelUse &A, const KernelUse &B) {
           (First.Constant == Second.Constant && A.Use.Size == B.Use.Size));
 }
 
-/// Whether it is neither a local variable nor an argument itself.
-bool isOutside(const Source &Base) {
-  return Base.Root == Source::Symbol ||
-         (Base.Root == Source::Argument && !Base.Loads.empty());
-}
-
 void add(UseList &All, KernelUse New) {
   const Source &Base = New.Use.Address.Base;
-  if (!isOutside(Base))
+  if (!Base.isOutside())
     return;
   if (const Variable *Symbol = New.symbol();
       Symbol && llvm::is_contained({Space::Constant, Space::Texture},
@@ -61,7 +55,7 @@ Variable *rootOf(const DeviceValue &Address, const Module &In) {
 std::optional<KernelUse>
 inCaller(const KernelUse &Inner, const DeviceCall &Call, const Module &Caller) {
   DeviceValue Address = substitute(Inner.Use.Address, Call.Args);
-  if (!isOutside(Address.Base))
+  if (!Address.Base.isOutside())
     return std::nullopt;
   Variable *Root = Inner.Root ? Inner.Root : rootOf(Address, Caller);
   DeviceUse Use{std::move(Address), Inner.Use.Size, Inner.Use.How, Call.When,

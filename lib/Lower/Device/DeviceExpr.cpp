@@ -167,9 +167,7 @@ DeviceValue DeviceEvaluator::load(const DeviceValue &Address,
 
 void DeviceEvaluator::touch(DeviceValue Address, int64_t Size, uint8_t How,
                             const Expr *At) {
-  const Source &Base = Address.Base;
-  if (!Address.isPointer() ||
-      (Base.Root == Source::Argument && Base.Loads.empty()))
+  if (!Address.Base.isOutside())
     return;
   DeviceUse Use{std::move(Address), Size,
                 static_cast<uint8_t>(How | (Alternative ? InAlternative : 0)),
