@@ -21,13 +21,14 @@ public:
 
   void check(const HostAccess &A) {
     ArrayRef<const Loan *> All = ByBuffer[A.Buffer];
+    EventId Latest =
+        A.InHostFunction ? T.Threads[A.When.Thread].StartedBy : A.When.After;
     size_t Earlier =
-        partition_point(
-            All, [&](const Loan *L) { return L->When <= A.When.After; }) -
+        partition_point(All, [&](const Loan *L) { return L->When <= Latest; }) -
         All.begin();
     for (const Loan *L : reverse(All.take_front(Earlier).take_back(Window)))
       checkPending(*L, A);
-    if (A.Is == HostAccess::EndOfLife)
+    if (A.Is == HostAccess::EndOfLife && !A.InHostFunction)
       for (const Loan *L : All.drop_front(Earlier).take_front(Window))
         checkReplayed(*L, A);
   }

@@ -219,7 +219,9 @@ private:
     }
     Mistake Which = mistakeBehind(Use);
     StringRef Cure = "call cudaSetDevice with the owning device on this thread";
-    if (Which == Mistake::WrongBuffer)
+    if (User.isCallersChoice())
+      Cure = "keep a buffer for each device";
+    else if (Which == Mistake::WrongBuffer)
       Cure = "use the buffer that was allocated for this device";
     else if (Which == Mistake::AtAllocation)
       Cure = Owner.LeftOver ? "call cudaSetDevice before each allocation"

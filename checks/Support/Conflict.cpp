@@ -38,7 +38,9 @@ Truth collide(const Access &A, const Access &B) {
                          : true;
   return (overlap(A.Part, B.Part) & BothHappen) |
          (A.By == Access::Kernel && B.By == Access::Kernel &&
-          A.Fingerprint == B.Fingerprint && A.InKernel == B.InKernel);
+          A.InKernel == B.InKernel &&
+          (A.Fingerprint == B.Fingerprint ||
+           (A.Part.LikelyAlike && A.Part == B.Part)));
 }
 
 bool isUploadedWhole(llvm::ArrayRef<const Access *> All) {

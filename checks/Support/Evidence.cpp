@@ -132,6 +132,11 @@ void Evidence::noteContext(EventId Id, const Context &C) {
          "the last device that this loop selects stays current", E.Thread);
   else if (C.ChosenAt)
     note(placeOf(C.ChosenAt), describe(C) + " is made current here", E.Thread);
+  else if (C.isCallersChoice())
+    note(T.Root->where(),
+         "callers may run " + quoted(T.Root->Name) +
+             " on device 0, and then on " + describe(C),
+         E.Thread);
   else if (Start)
     note(placeOf(Start),
          "a new thread is on device 0, whatever its parent chose", E.Thread);

@@ -175,17 +175,21 @@ private:
     return Outcomes;
   }
 
-  /// With one GPU, `Thread % Count` and `Count - 1` are device 0.
-  void checkWithOneGpu(ArrayRef<RoutineList> Programs,
-                       ArrayRef<Outcome> Surveyed) {
-    std::vector<Engine::CallList> Sharing;
-    for (auto [Roots, Run] : zip(Programs, Surveyed))
+  /// With one GPU, `Thread % Count` and `Count - 1` are device 0. And a program
+  /// that needs four does not get far with two.
+  void checkOtherMachines(ArrayRef<RoutineList> Programs,
+                          ArrayRef<Outcome> Surveyed) {
+    std::vector<std::pair<Engine::CallList, unsigned>> Machines;
+    for (auto [Roots, Run] : zip(Programs, Surveyed)) {
       if (Run.SharesCountedGpus)
-        Sharing.emplace_back(Roots);
-    RunConfig Config = RunConfig::forProgram(Runs.Limits).directed();
-    Config.HasOneGpu = true;
-    for (const Outcome &Run : runEach(Sharing, [&](Engine::CallList Roots) {
-           return Runs.runFrom(Roots, Config);
+        Machines.emplace_back(Roots, 1);
+      if (Run.GpusWanted != 0)
+        Machines.emplace_back(Roots, Run.GpusWanted);
+    }
+    for (const Outcome &Run : runEach(Machines, [&](auto Machine) {
+           RunConfig Config = RunConfig::forProgram(Runs.Limits).directed();
+           Config.Gpus = Machine.second;
+           return Runs.runFrom(Machine.first, Config);
          }))
       Tally.addFaults(Run.Checked.Verdicts);
   }
@@ -212,7 +216,7 @@ private:
     std::vector<RoutineList> Programs = programs(P);
     std::vector<Outcome> Surveyed =
         RunAll(Programs, RunConfig::forProgram(Runs.Limits));
-    checkWithOneGpu(Programs, Surveyed);
+    checkOtherMachines(Programs, Surveyed);
     // The callers that the options tell of are hazards themselves.
     if (!Options.Library && Options.ConcurrentEntryPoints.empty())
       Tally.addPrograms(Programs, Surveyed, Jobs);
@@ -273,9 +277,10 @@ private:
   }
 
   /// Runs each entry point as the first that a program calls, with its set-up:
-  /// on two devices in turn, up to the program's end, and on two threads of one
-  /// device.
+  /// on two devices in turn, with its class's methods, up to the program's
+  /// end, and on two threads of one device.
   void checkFromFirstCall(const LibraryInterface &Library) {
+    using enum Engine::Client::Manner;
     RunConfig Config = RunConfig::forLibrary(Runs.Limits).directed();
     Config.Globals = RunConfig::InitialGlobals::AsAtStart;
     auto ForEntries = [&](function_ref<Outcome(const Routine *)> Task) {
@@ -284,16 +289,26 @@ private:
     };
     ForEntries([&](const Routine *Entry) {
       RoutineList Round = Library.withHandle(*Entry);
-      return (Round.front()->Effects & ChangesDevice) == 0
-                 ? Outcome()
-                 : Runs.runClient({{}, Round, Round, /*OnThreads=*/false},
-                                  Config);
+      return any_of(Round, selectsDevice)
+                 ? Runs.runClient({{}, Round, Round, InTurn}, Config)
+                 : Outcome();
     });
     Config.ChoosesOneDevice = true;
+    if (Options.Library) {
+      ForEntries([&](const Routine *Entry) {
+        return Library.runsOnCallersDevice(*Entry)
+                   ? Runs.runClient({{}, Entry, Entry, OnTwoDevices}, Config)
+                   : Outcome();
+      });
+      ForEntries([&](const Routine *Entry) {
+        RoutineList Life = Library.lifeOfObject(*Entry);
+        return Life.empty() ? Outcome()
+                            : Runs.runClient({{}, Life, {}, InTurn}, Config);
+      });
+    }
     ForEntries([&](const Routine *Entry) {
       std::optional<RoutineList> Last = Library.tearDownFor(*Entry);
-      return Last ? Runs.runClient({{}, Entry, {}, /*OnThreads=*/false, *Last},
-                                   Config)
+      return Last ? Runs.runClient({{}, Entry, {}, InTurn, *Last}, Config)
                   : Outcome();
     });
     ForEntries([&](const Routine *Entry) {

@@ -13,6 +13,17 @@ static bool has(const Routine &R,
   return any_of(R.Facts.Code, Wanted);
 }
 
+/// What the library calls itself may rely on a device that its caller selects.
+static bool isForUsers(const Routine &Entry) {
+  return none_of(Entry.Callers, [&](const Routine *Caller) {
+    return has(*Caller, [&](const facts::Instr &I) {
+      const Routine *Callee = calleeOf(*Caller, I);
+      return Callee && (Callee->Original == &Entry ||
+                        is_contained(Callee->Overriders, &Entry));
+    });
+  });
+}
+
 LibraryInterface::LibraryInterface(const Program &P,
                                    const AnalysisOptions &Options) {
   Regex Chosen(Options.ConcurrentEntryPoints);
@@ -20,6 +31,8 @@ LibraryInterface::LibraryInterface(const Program &P,
     for (auto [Index, I] : enumerate(R.Facts.Code))
       UsesCudaAtExit |=
           I.Kind == facts::Op::AtExit && (effectsIn(R, Index) & CallsCuda) != 0;
+    KnowsOfDevices |= selectsDevice(&R) ||
+                      (R.Api && R.Api.Callee->Does == api::Action::GetDevice);
     // A factory may hand out a class that no other file can name.
     bool Visible = R.Facts.Exported || R.OverridesExported;
     if (R.Original != &R || !R.Facts.HostOnly || (R.Effects & CallsCuda) == 0 ||
@@ -28,6 +41,9 @@ LibraryInterface::LibraryInterface(const Program &P,
           (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name))))
       continue;
     Entries.push_back(&R);
+    for (const AccessPath &Written : R.Footprint)
+      if (Written.Global && selectsDevice(&R))
+        ResetWithDevice.insert(Written.Global);
     if (R.Facts.Class != 0 && !R.Facts.Constructor)
       Methods[R.Owner.string(R.Facts.Class)].push_back(&R);
     if (R.Facts.Class == 0 && (R.Effects & Allocates) != 0)
@@ -43,6 +59,30 @@ RoutineList LibraryInterface::withMethods(const Routine &Entry) const {
     append_range(Sequence,
                  Methods.lookup(Entry.Owner.string(Entry.Facts.Class)));
   return Sequence;
+}
+
+bool LibraryInterface::runsOnCallersDevice(const Routine &Entry) const {
+  if (!KnowsOfDevices || selectsDevice(&Entry) || Entry.Facts.Class != 0 ||
+      !isForUsers(Entry))
+    return false;
+  // A library that drops its state in a set_device of its own wants that
+  // called.
+  return none_of(Entry.Footprint, [&](const AccessPath &Written) {
+    return ResetWithDevice.contains(Written.Global);
+  });
+}
+
+RoutineList LibraryInterface::lifeOfObject(const Routine &Entry) const {
+  if (!Entry.Facts.Constructor || !isForUsers(Entry))
+    return {};
+  RoutineList Life = Methods.lookup(Entry.Owner.string(Entry.Facts.Class));
+  erase_if(Life, [](const Routine *Method) {
+    return (Method->Effects & (Allocates | Frees)) == Frees ||
+           (Method->Effects & EndsContext) != 0 || !isForUsers(*Method);
+  });
+  if (!Life.empty())
+    Life.insert(Life.begin(), &Entry);
+  return Life;
 }
 
 RoutineList LibraryInterface::setUpFor(const Routine &Entry) const {

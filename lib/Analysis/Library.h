@@ -9,6 +9,10 @@
 
 namespace cudatidy::analysis {
 
+inline bool selectsDevice(const Routine *R) {
+  return (R->Effects & ChangesDevice) != 0;
+}
+
 /// The entry points of a library, and what its users call before each.
 class LibraryInterface {
 public:
@@ -18,6 +22,12 @@ public:
   /// A constructor with the methods that rely on what it uploads; or else the
   /// entry alone.
   RoutineList withMethods(const Routine &Entry) const;
+  /// Whether it is a function for users that runs on whichever device they have
+  /// selected.
+  bool runsOnCallersDevice(const Routine &Entry) const;
+  /// If the entry is a constructor for users: it, and then the methods that are
+  /// for users too.
+  RoutineList lifeOfObject(const Routine &Entry) const;
   /// The functions of its file that allocate the global buffers which it names.
   RoutineList setUpFor(const Routine &Entry) const;
   /// The entry, after the function of its file that makes the handle which it
@@ -33,6 +43,10 @@ private:
   /// The entries that are no methods and allocate, by their file.
   llvm::DenseMap<const Module *, RoutineList> Allocators;
   llvm::DenseMap<const Module *, RoutineList> Releasers;
+  /// The globals that are written by an entry which selects a device.
+  llvm::DenseSet<const Variable *> ResetWithDevice;
+  /// A library that neither selects a device nor asks for one is meant for one.
+  bool KnowsOfDevices = false;
   bool UsesCudaAtExit = false;
 };
 

@@ -27,6 +27,8 @@ CheckedUse *undecidedUseOf(const Finding &F, std::vector<CheckedUse> &Uses) {
 }
 
 std::string excuse(const Finding &F, const CheckedUse *Use) {
+  if (Use && Use->Doubt == DoubtKind::KernelAccess)
+    return "unless the launches touch different parts of it";
   bool IsCall = Use && llvm::is_contained({DoubtKind::UnseenCall,
                                            DoubtKind::AmbiguousCall,
                                            DoubtKind::LibraryCall},

@@ -23,6 +23,8 @@ struct Outcome {
   /// The program has counted the GPUs, and has threads or resets that would
   /// meet if there were only one.
   bool SharesCountedGpus = false;
+  /// See Trace::GpusWanted.
+  unsigned GpusWanted = 0;
   /// The run has merged no paths that differ in their CUDA calls.
   bool IsExact = false;
   /// It has left out calls for want of steps, events or threads.

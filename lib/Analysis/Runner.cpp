@@ -134,8 +134,11 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
       Config.StartsProgram ? "as the program" : "with unknown callers";
   if (Config.CommitsToChoices)
     Kind = "for one configuration";
-  if (Config.HasOneGpu)
-    Kind += ", with one GPU";
+  bool IsUsualMachine = Config.Gpus == RunConfig().Gpus;
+  std::string Gpus =
+      Config.Gpus == 1 ? "one GPU" : std::to_string(Config.Gpus) + " GPUs";
+  if (!IsUsualMachine)
+    Kind += ", with " + Gpus;
   if (Config.Goal)
     Kind += ", towards '" + Config.Goal->Goal.Name.str() + "'";
   auto Body = [&](Engine &E, Outcome &Out) -> const Trace & {
@@ -143,10 +146,11 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
     Out.Checked.Verdicts = check(T, Kind, Out);
     if (Config.CommitsToChoices)
       dropAssumed(Out.Checked.Verdicts, T);
-    if (Config.HasOneGpu && T.CountedAt != 0)
+    if (!IsUsualMachine && T.CountedAt != 0)
       Out.Checked.Findings.addToEach(
           {P.locate(T.CountedAt),
-           "this happens on a machine where this call finds one GPU"});
+           "this happens on a machine where this call finds " + Gpus});
+    Out.GpusWanted = T.GpusWanted;
     Out.SharesCountedGpus =
         T.CountedAt != 0 && any_of(T.Events, [](const Event &E) {
           return E.Is == Event::Reset ? E.Until == 0
@@ -165,11 +169,12 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
 
 Outcome Runner::runClient(const Engine::Client &Calls,
                           const RunConfig &Config) const {
-  const auto &[SetUp, First, Second, OnThreads, TearDown] = Calls;
+  const auto &[SetUp, First, Second, Rounds, TearDown] = Calls;
   SmallVector<Engine::CallList> Lists{SetUp, First, Second};
   if (TearDown)
     Lists.push_back(*TearDown);
-  StringRef Kind = OnThreads ? "on two threads" : "on two devices";
+  constexpr StringRef Kinds[] = {"on two threads", "in turn", "on two devices"};
+  StringRef Kind = Kinds[Rounds];
   auto Body = [&](Engine &E, Outcome &Out) -> const Trace & {
     const Trace &T = E.run(Calls);
     Out.Checked.Verdicts = check(T, Kind, Out);

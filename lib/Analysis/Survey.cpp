@@ -124,6 +124,7 @@ void Survey::add(const Outcome &Run) {
   bool HadGoal = Runs++ != 0;
   All.LibraryMaySelect |= Run.LibraryMaySelect;
   if (!HadGoal) {
+    All.GpusWanted = Run.GpusWanted;
     All.Entered.insert(Run.Entered.begin(), Run.Entered.end());
     for (const auto &Entry : Run.Skipped)
       All.Skipped.insert(Entry);

@@ -61,7 +61,9 @@ struct Bounds {
   uint64_t UndecidedIterations = 2 * Effort;
 
   uint64_t Events = 40'000 * Effort;
-  uint64_t Threads = 64 * Effort;
+  /// Threads at one time, and in all. Each OpenMP region has a team of its own.
+  uint64_t LiveThreads = 64 * Effort;
+  uint64_t Threads = 256 * Effort;
   /// The members of an OpenMP team that are run one by one.
   uint64_t TeamMembers = 8 * Effort;
   uint64_t Streams = 256 * Effort;

@@ -39,7 +39,8 @@ public:
     return charged() > (2 * Granted) + Limits.StepsToFinish;
   }
   bool hasThreadsFor(uint64_t Count) const {
-    return Log.Threads.size() + Count <= Limits.Threads;
+    return Log.Threads.size() + Count <=
+           std::min(Limits.LiveThreads + ThreadsEnded, Limits.Threads);
   }
   bool isTooDeep() const { return Stack.Nesting >= Limits.Nesting; }
 
@@ -56,6 +57,7 @@ public:
   }
   /// Runs Wait, in which other threads spend steps that are not this one's.
   void whilePaused(llvm::function_ref<void()> Wait);
+  void endThread() { ++ThreadsEnded; }
   /// Tells that a new thread begins to run.
   void startThread() {
     Stack = {.OfOthers = Steps, .RefundedToOthers = Refunded};
@@ -84,6 +86,7 @@ private:
 
   const Bounds &Limits;
   const Trace &Log;
+  uint64_t ThreadsEnded = 0;
   uint64_t Steps = 0;
   uint64_t Refunded = 0;
   /// Repetition ends when this is spent, and all calls at twice as much.

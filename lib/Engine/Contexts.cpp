@@ -91,7 +91,7 @@ Value Contexts::count(const Step *At) {
   if (Run.Config.CommitsToChoices)
     return {.Is = Value::Integer,
             .Traits = Value::FromDeviceCount,
-            .Offset = Run.Config.HasOneGpu ? 1 : DevicesAssumed};
+            .Offset = Run.Config.Gpus};
   // With no device, the call fails.
   return Ranges.positive(
       Value::unknown(hashOf(Action::CountDevices), Value::Input));
@@ -104,8 +104,8 @@ Value Contexts::choose(const Value &Device, const Step *At) {
     return Value::integer(*Dealt);
   // A number that a run has lost track of is likely to be an option too.
   if (!Device.has(Value::Input) &&
-      !(Run.Config.TrustsUnseenCode && Chosen.empty() &&
-        Device.From.Lost != 0 && !Device.has(Value::Generic)))
+      (!Run.Config.TrustsUnseenCode || Device.From.Lost == 0 ||
+       Device.has(Value::Generic)))
     return Device;
   bool IsForgotten =
       Run.Values.reasonFor(Device, DoubtKind::None).isSkippedCall();
@@ -117,7 +117,7 @@ Value Contexts::choose(const Value &Device, const Step *At) {
           Access::Kernel))
     return Device;
   // The first choice is device 1, which no new thread is on.
-  Choice New{Device, At, 1};
+  Choice New{Device, At, 1, Run.Running};
   auto *Earlier = llvm::find_if(
       Chosen, [&](const Choice &C) { return C.Number == Device; });
   if (Earlier != Chosen.end()) {
@@ -126,12 +126,17 @@ Value Contexts::choose(const Value &Device, const Step *At) {
     // Two variables may well hold one number. But the next element of a list,
     // or the next thread or iteration to get here, has a device of its own.
     const Choice &First = Chosen.front();
+    bool IsTwin =
+        First.Thread != Run.Running && placeOf(First.At) == placeOf(At);
     bool IsNext =
         areNeighbours(Mem.elementOf(Device), Mem.elementOf(First.Number)) ||
-        (isSameCallChain(First.At, At) &&
+        ((isSameCallChain(First.At, At) ||
+          (IsTwin && First.Thread != 0 && Run.Running != 0)) &&
          Device.From.Lost == First.Number.From.Lost);
     // What a skipped function has stored may be a copy of the first.
-    if (!IsNext || IsForgotten || Chosen.size() == DevicesAssumed)
+    if (IsForgotten || !Device.has(Value::Input))
+      IsNext &= IsTwin && Run.Config.TrustsUnseenCode;
+    if (!IsNext || Chosen.size() == DevicesAssumed)
       return Device;
     // In `if (Current != Wanted) cudaSetDevice(Wanted)` it cannot be 0.
     New.Ordinal = decide(Run.Now.On, Device) == true ? DevicesAssumed : 0;
@@ -160,7 +165,7 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
   if (Device == callersDevice())
     return callers();
   // A program that is given other numbers is not meant for that machine.
-  if (Run.Config.HasOneGpu && !Device.isInteger(0))
+  if (Run.Config.Gpus == 1 && !Device.isInteger(0))
     return lost(Run.Values.here(DoubtKind::DeviceNumber), Device.hash());
   Value Number = choose(Run.Values.defined(Device), At);
   Context New{.From = Context::Chosen,
@@ -185,13 +190,27 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
       !Chosen.empty() && (Run.Log.CountedAt == 0 || Chosen.back().Ordinal > 1)
           ? Chosen.front().Ordinal
           : 0;
-  if (Run.Config.CommitsToChoices &&
-      (Number.constant() >= First + DevicesAssumed || isBeyondList(New.Listed)))
+  int64_t Usable = std::min<int64_t>(
+      Run.Config.Gpus, Ranges.hasGuessedDeviceCount()
+                           ? DevicesAssumed
+                           : GuessedCount.value_or(Run.Config.Gpus));
+  bool IsBeyond = Number.constant() >= std::max(First + DevicesAssumed, Usable);
+  if (Number.constant())
+    Selected.push_back(Number.Offset);
+  if (IsBeyond)
+    Ranges.needGpus(Number.Offset + 1);
+  if (Run.Config.CommitsToChoices && (IsBeyond || isBeyondList(New.Listed)))
     return lost(Run.Values.here(DoubtKind::LaterIterations), Number.hash());
   // Whoever owns an object is taken to call it on the object's device.
   if (OpenCallers && Device.has(Value::FromCallersObject))
     *std::exchange(OpenCallers, nullptr) = New;
   return Run.make(New);
+}
+
+void Contexts::guessCountFrom(size_t FirstSelection) {
+  GuessedCount = GuessedCount.value_or(0);
+  for (int64_t Number : llvm::drop_begin(Selected, FirstSelection))
+    GuessedCount = std::max(*GuessedCount, Number + 1);
 }
 
 bool Contexts::isBeyondList(const Element &Listed) {

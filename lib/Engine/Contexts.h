@@ -19,6 +19,11 @@ public:
   const Context *initial() { return Run.make(OfNewThread); }
   /// Whatever the unseen caller of the run's root has current.
   const Context *callers();
+  /// Device 1, which that caller has selected between two calls.
+  const Context *callersSecond() {
+    return Run.make(Context{
+        .From = Context::Chosen, .Device = Value::integer(1), .Bound = true});
+  }
   /// An unknown context. Two are the same if their names are, and 0 makes one
   /// that equals no other.
   const Context *lost(const Doubt &Why, uint64_t Name = 0);
@@ -27,6 +32,11 @@ public:
                       DoubtKind Loss);
   /// What cudaGetDeviceCount gives.
   Value count(const Step *At);
+  /// How often a known device has been selected.
+  size_t selections() const { return Selected.size(); }
+  /// Tells that a loop over devices has been ended by a guess, and that these
+  /// selections were its own.
+  void guessCountFrom(size_t FirstSelection);
   /// Whether this is the number of a device that the run has named.
   bool isInUse(const Value &Number) const {
     return Number.Is == Value::Integer && Named.contains(Number.hash());
@@ -47,6 +57,7 @@ private:
     Value Number;
     const Step *At;
     int64_t Ordinal;
+    ThreadId Thread;
   };
 
   const Context *onDevice(const Value &Device, const Step *At);
@@ -85,6 +96,10 @@ private:
   std::deque<Context> OfCallers;
   Context *OpenCallers = nullptr;
   bool UsedRuntimeApi = false;
+  llvm::SmallVector<int64_t> Selected;
+  /// How many devices the program is taken to have set up. It would not go on
+  /// to use another, however many the machine has.
+  std::optional<int64_t> GuessedCount;
 };
 
 } // namespace cudatidy::analysis

@@ -52,8 +52,19 @@ Value Engine::callAsUnseenCaller(const Routine &R, const Value &First) {
     Site.Args.push_back(Index == 0 && First.Is != Value::Undefined
                             ? First
                             : callersValue(R, 0));
+  if (Repeated)
+    Site.Args = Repeated->try_emplace(&R, Site.Args).first->second;
   M->Run.Log.Followed.insert(R.Original);
-  return Code->enter(R, 0, {}, Site);
+  llvm::SmallVector<Value> Results{Code->enter(R, 0, {}, Site)};
+  for (const Value &Argument : Site.Args)
+    if (Value Slot = M->Mem.asPointer(Argument);
+        Argument != First && Slot.Is == Value::Pointer)
+      Results.push_back(M->Mem.peek(Slot, Word));
+  for (const Value &Each : Results)
+    if (const Object *Made = M->Mem.objectOf(Each);
+        Made && Made->Is == Object::Heap)
+      return Each;
+  return {};
 }
 
 void Engine::callInTurn(CallList List) {
@@ -68,8 +79,7 @@ void Engine::callInTurn(CallList List) {
     Value Result = callAsUnseenCaller(*R, First);
     if (M->Run.Now.Dead)
       M->Paths.merge(M->Run.Now, std::move(Before));
-    else if (const Object *Made = M->Mem.objectOf(Result);
-             Made && Made->Is == Object::Heap)
+    else if (Result.Is != Value::Undefined)
       Handle = Result;
     // A library's caller may wait for the device between its calls.
     if (M->Run.Config.CallersOwnArguments)
@@ -131,16 +141,21 @@ const Trace &Engine::run(CallList Roots) {
 const Trace &Engine::run(const Client &Calls) {
   assert(!M->Run.Log.Root && "an engine serves for one run");
   M->Run.Log.Root = Calls.First.back();
+  if (Calls.Rounds == Client::OnTwoDevices)
+    Repeated.emplace();
   M->Threads.start(nullptr, M->Devices.callers(), [&] {
     if (Calls.TearDown)
       initialiseEarly(Calls.First);
     callInTurn(Calls.SetUp);
     // The callers know which device the set-up has chosen.
     const Context *Under = M->Run.Now.Current;
-    for (CallList List : {Calls.First, Calls.Second}) {
-      if (!Calls.OnThreads) {
+    for (bool IsSecond : {false, true}) {
+      CallList List = IsSecond ? Calls.Second : Calls.First;
+      if (Calls.Rounds != Client::OnThreads) {
         // The caller may select any device between its calls.
-        if (!List.empty())
+        if (IsSecond && Calls.Rounds == Client::OnTwoDevices)
+          M->Run.Now.Current = M->Devices.callersSecond();
+        else if (!List.empty())
           M->Run.Now.Current = M->Devices.callers();
         callInTurn(List);
         continue;

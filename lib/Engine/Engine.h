@@ -22,13 +22,20 @@ public:
   /// Runs the functions in turn: one, or the tests of one program.
   const Trace &run(CallList Roots);
   /// Calls a library as a program would. Methods share one object in each
-  /// round, and the functions after one that returns a new object are given
+  /// round, and the functions after one that hands out a new object are given
   /// that.
   struct Client {
     CallList SetUp;
-    /// The calls of each round. The rounds run in turn, or on a thread each.
+    /// The calls of each round.
     CallList First, Second;
-    bool OnThreads = true;
+    enum Manner : uint8_t {
+      OnThreads,
+      /// They select devices themselves, if at all.
+      InTurn,
+      /// The caller selects another device for the second round, and passes the
+      /// same sizes, which a cache may be keyed by.
+      OnTwoDevices,
+    } Rounds = OnThreads;
     /// If set, these are called last, and then the program ends.
     std::optional<CallList> TearDown;
   };
@@ -36,7 +43,8 @@ public:
 
 private:
   void initialiseEarly(CallList Roots);
-  /// First is the object or the handle, or undefined.
+  /// First is the object or the handle, or undefined. Gives the new object that
+  /// the function returns or stores through an argument, if any.
   Value callAsUnseenCaller(const Routine &R, const Value &First);
   void callInTurn(CallList List);
   Value callersValue(const Routine &R, uint16_t Traits);
@@ -44,6 +52,9 @@ private:
 
   std::unique_ptr<Parts> M;
   std::unique_ptr<Interpreter> Code;
+  /// If set, each function is always given the arguments of its first call.
+  std::optional<llvm::DenseMap<const Routine *, llvm::SmallVector<Value, 6>>>
+      Repeated;
 };
 
 } // namespace cudatidy::analysis

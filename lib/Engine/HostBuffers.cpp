@@ -41,9 +41,10 @@ void HostBuffers::lend(const Value &Pointer, Loan L) {
 
 void HostBuffers::access(HostAccess::Kind Is, const Value &Address,
                          const Value &Bytes, const Step *At) {
-  if (!Run.isTraced() || *InHostFunction)
+  if (!Run.isTraced())
     return;
-  HostAccess New{Is, Out.moment(At), Address.Ref, extentOf(Address, Bytes)};
+  HostAccess New{Is, Out.moment(At), Address.Ref, extentOf(Address, Bytes),
+                 *InHostFunction};
   // The first few accesses of a loop stand for the rest.
   constexpr size_t Sample = 8;
   auto Latest = llvm::ArrayRef(Run.Log.HostAccesses).take_back(2 * Sample);
@@ -52,6 +53,19 @@ void HostBuffers::access(HostAccess::Kind Is, const Value &Address,
                Old.When.After == New.When.After;
       }) < static_cast<ptrdiff_t>(Sample / 2))
     Run.Log.HostAccesses.push_back(New);
+}
+
+void HostBuffers::sweep(size_t First, const Value &Count) {
+  auto Sampled = llvm::MutableArrayRef(Run.Log.HostAccesses).drop_front(First);
+  for (HostAccess &Start : Sampled)
+    for (const HostAccess &Next : Sampled)
+      Start.Part.Whole |=
+          Next.Buffer == Start.Buffer && Next.Is == Start.Is &&
+          (Start.Part.Index | Next.Part.Index) == 0 && Start.Part.Offset == 0 &&
+          Next.Part.Offset == Start.Part.Size &&
+          Mem.isWhole(Value::pointer(Start.Buffer),
+                      compute(facts::BinaryOp::Mul, Count,
+                              Value::integer(Next.Part.Offset)));
 }
 
 void HostBuffers::passTo(const Routine &Callee, llvm::ArrayRef<Value> Args,

@@ -24,6 +24,9 @@ public:
   /// For an object that is Lent.
   void access(HostAccess::Kind Is, const Value &Address, const Value &Bytes,
               const Step *At);
+  /// Tells that the accesses from First on are those of the first two of Count
+  /// iterations.
+  void sweep(size_t First, const Value &Count);
   /// A C function with a model reads what its const pointers lead to, as
   /// MPI_Send and H5Dwrite do.
   void passTo(const Routine &Callee, llvm::ArrayRef<Value> Args,
@@ -31,8 +34,7 @@ public:
   /// A volatile or atomic load of page-locked memory, by which the host may
   /// wait for a kernel.
   void poll(const Step *At);
-  /// The running thread is a stream's host function, whose place among that
-  /// stream's later work is not recorded.
+  /// The running thread is a stream's host function.
   void enterHostFunction() { *InHostFunction = true; }
 
 private:

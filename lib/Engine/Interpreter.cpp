@@ -321,7 +321,7 @@ Value Interpreter::runThreadOp(Frame &F, Reg Index, Operands Args) {
     const Module &Unit = F.Code.Owner;
     const CallText &Text = Unit.Facts.Calls[I.Ref];
     if (!M.Run.isTraced() ||
-        !M.Cost.hasThreadsFor(M.Run.Config.Limits.Threads / 2))
+        !M.Cost.hasThreadsFor(M.Run.Config.Limits.LiveThreads / 2))
       M.Policy.assume(WaitsForDevice, here(F, I), nullptr,
                       M.Run.Values.here(DoubtKind::UnknownWait));
     else

@@ -119,6 +119,9 @@ Extent KernelReach::extent(const DeviceUse &Use, const Value &Base,
   bool IsUniform = Offset.Is == Linear::Uniform;
   if (Bytes.Is == Value::Undefined || (!IsUniform && How == BySomeThread))
     return {Base.Name, Base.Offset, 0, /*Anywhere=*/true};
+  // For `a[i - 1]`, the second thread has the first element.
+  if (!IsUniform && Bytes.isInteger(-Use.Size))
+    Bytes = Value::integer(0);
   Value Start = compute(BinaryOp::Add, Base, Bytes);
   return {.Index = Start.Name,
           .Offset = Start.Offset,

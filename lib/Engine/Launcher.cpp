@@ -115,6 +115,8 @@ llvm::SmallVector<Value> Launcher::addUses(Work &To, const CudaCall &Call,
       if (!A.InTable && !IsFunctor)
         Watch.onDeviceAccess(snapshot(Call.At), Pointer, Each, Kernel.Name);
       A.Part = Reach.extent(Use, Pointer, Happens);
+      A.Part.LikelyAlike = Run.Config.TrustsUnseenCode && A.Part.Anywhere &&
+                           IsPlain && (Use.How & Overwrites) != 0;
       A.Part.Anywhere |= A.InTable;
       if (Pointer.Is == Value::Pointer)
         merge(To.Accesses, Pointer, A, MaxParts);
@@ -281,9 +283,10 @@ void Launcher::callLibrary(const Routine &Callee, llvm::ArrayRef<Value> Args,
     W.Fingerprint = hashOf(W.Fingerprint, Pointer.hash());
     if (!Queue)
       Queue = Queues.behind(Pointer);
-    if (llvm::any_of(Callee.Facts.PointerParams, [&](const PointerParam &Slot) {
-          return Slot.Param == Position;
-        }))
+    auto Slot = std::ranges::find(Callee.Facts.PointerParams, Position,
+                                  &PointerParam::Param);
+    bool IsPointer = Slot != Callee.Facts.PointerParams.end();
+    if (IsPointer)
       W.Doubtful.push_back(Pointer);
     const Object *Target = Mem.objectOf(Pointer);
     // With no policy, or `thrust::device`, Thrust takes the default stream.
@@ -297,13 +300,16 @@ void Launcher::callLibrary(const Routine &Callee, llvm::ArrayRef<Value> Args,
         Position == Callee.Facts.PointerParams.front().Param)
       A.How =
           (api::writesFirstRange(Callee.Name) ? Overwrites : Reads) | Presumed;
+    else if (IsTemplate && IsPointer && Slot->IsResult)
+      A.How = Overwrites | Presumed;
     else if (api::mayOnlyQuerySize(Callee.Name) && W.Doubtful.size() == 2)
       A.How = Reads | Presumed; // The input follows the scratch memory.
     else if (!IsTemplate && Position == Output)
       A.How = Overwrites | Presumed;
     else if (!IsTemplate && Position < 64 &&
-             ((Callee.Facts.WritableParams >> Position) & 1) == 0)
-      A.How = Reads | Presumed;
+             (((Callee.Facts.WritableParams >> Position) & 1) == 0 ||
+              (Output && Position + 1 == *Output)))
+      A.How = Reads | Presumed; // cuFFT's input is not declared const.
     W.Accesses.emplace_back(Pointer, A);
   }
 

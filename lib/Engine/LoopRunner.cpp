@@ -16,7 +16,9 @@ LoopRunner::LoopRunner(Parts &M, Frame &F, Reg Index, BlockRunner RunBlock)
       SkipTest((F[Index].Flags & BodyFirst) != 0),
       Commits(M.Run.Config.CommitsToChoices), FirstStep(M.Cost.spent()),
       FirstVisit(M.Run.Log.Visits.size()), FirstEvent(M.Run.Log.Events.size()),
-      FirstDeal(M.Ranges.Deals), FirstPointer(M.Mem.DevicePointersStored) {
+      FirstHostAccess(M.Run.Log.HostAccesses.size()),
+      FirstSelection(M.Devices.selections()), FirstDeal(M.Ranges.Deals),
+      FirstPointer(M.Mem.DevicePointersStored) {
   Left.Dead = true;
   // The members of a team must stay in step.
   Serves = Commits && M.Run.Running != 0 && !M.Threads.isInTeam() &&
@@ -45,6 +47,8 @@ void LoopRunner::run() {
       continue;
     if (Commits)
       noteBuffers();
+    if (Done == 1)
+      noteSweeps();
     if (Done == 0)
       AfterFirst = Now.Current;
     M.Cost.Stack.Repetitions += !keepsServing();
@@ -129,15 +133,38 @@ void LoopRunner::noteBuffers() {
   const Trace &Log = M.Run.Log;
   bool AnyIsNew = false, AnyIsQueued = false;
   for (const Access &A : llvm::drop_begin(Log.Accesses, FirstAccess)) {
-    AnyIsNew |=
-        A.Allocation < FirstEvent && Buffers.insert(A.Allocation).second;
+    // Two buffers that are swapped change their roles.
+    AnyIsNew |= A.Allocation < FirstEvent &&
+                Buffers.insert({A.Allocation, A.How & Overwrites}).second;
     AnyIsQueued |= Log.of(A).Queue.isCreated();
   }
   Rotates = Done != 0 && AnyIsNew && AnyIsQueued && M.Cost.scaled(2) != 0 &&
             !distributesWork();
 }
 
-bool LoopRunner::choosesToStay() const {
+void LoopRunner::noteSweeps() {
+  if (M.Run.Log.HostAccesses.size() == FirstHostAccess)
+    return;
+  const Instr &Compare = F[F.Code.Facts.operands(F[Test])[0]];
+  if (Compare.Kind != Op::Binary ||
+      !llvm::is_contained({BinaryOp::Less, BinaryOp::UnsignedLess},
+                          static_cast<BinaryOp>(Compare.Imm)) ||
+      M.Run.Log.Events.size() != FirstEvent ||
+      (effectsIn(F.Code, Test - 1) & (WaitsForDevice | OrdersThreads)) != 0)
+    return;
+  std::span<const Reg> Sides = F.Code.Facts.operands(Compare);
+  if (F.valueOf(Sides[0]).isInteger(1))
+    M.Buffers.sweep(FirstHostAccess, F.valueOf(Sides[1]));
+}
+
+bool LoopRunner::choosesToStay(const Value &Condition) const {
+  // A second iteration of `for (d = 1; d < n; ++d) connect(d);` would need a
+  // third GPU.
+  if (Done == 1 && M.Run.Log.Visits.size() == FirstVisit &&
+      (effectsIn(F.Code, Body) & (ChangesDevice | EnablesPeer)) != 0 &&
+      M.Ranges.assume(Now.On, Condition, true).Within.Low ==
+          M.Run.Config.Gpus + 1)
+    return false;
   // Running every inner loop twice would double the cost at each level.
   if (iterationsAssumed() > M.Run.Config.Limits.UndecidedIterations)
     return Done < iterationsAssumed();
@@ -167,7 +194,7 @@ bool LoopRunner::enter() {
     return false;
   if (Now.Dead || Holds)
     return !Now.Dead && *Holds;
-  if (Commits && !choosesToStay()) {
+  if (Commits && !choosesToStay(Condition)) {
     leave(Condition);
     return false;
   }
@@ -192,6 +219,8 @@ void LoopRunner::leave(const Value &Condition) {
     return;
   Now.On = M.Run.make(M.Ranges.assume(Now.On, Condition, false));
   M.Ranges.pinFactors();
+  if (M.Threads.distributesWork())
+    M.Devices.guessCountFrom(FirstSelection);
 }
 
 void LoopRunner::iterate() {

@@ -30,7 +30,7 @@ private:
   uint64_t iterationsAllowed() const;
   /// In a run for one configuration: whether a loop with an undecided test is
   /// to run once more.
-  bool choosesToStay() const;
+  bool choosesToStay(const Value &Condition) const;
   /// The iterations of a loop of unknown length that are run one by one. One
   /// that deals work to the GPUs in turn gives each of them two shares.
   uint64_t iterationsAssumed() const;
@@ -43,6 +43,9 @@ private:
   bool countsDown() const;
   /// Finds out from the latest iteration whether the loop rotates.
   void noteBuffers();
+  /// After two iterations of `for (i = 0; i < n; ++i)`, tells which host
+  /// buffers it will go through whole.
+  void noteSweeps();
   /// An iteration that changed nothing polls for another thread.
   bool waitedForOthers();
   void runTheRest();
@@ -67,7 +70,7 @@ private:
   State Before;
   ObjectId FirstNew = 0;
   size_t FirstAccess = 0;
-  const size_t FirstEvent;
+  const size_t FirstEvent, FirstHostAccess, FirstSelection;
   const unsigned FirstDeal, FirstPointer;
   /// It is the main loop of a thread that answers requests. If it ended early,
   /// its last client would wait in vain, and no buffer would come round again.
@@ -75,7 +78,7 @@ private:
   /// It takes buffers in turn, as in double buffering, and has not yet come
   /// back to the first.
   bool Rotates = false;
-  llvm::SmallDenseSet<EventId, 8> Buffers;
+  llvm::SmallDenseSet<std::pair<EventId, unsigned>, 8> Buffers;
   /// The user decides how often it runs.
   bool EndsOnInput = false;
   bool WasUndecided = false;

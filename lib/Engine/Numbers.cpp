@@ -31,7 +31,18 @@ Value Numbers::lookUp(const Value &V) const {
   return Number;
 }
 
+void Numbers::needGpus(int64_t Count) {
+  constexpr int64_t LargestMachine = 8;
+  if (Count > Run.Config.Gpus && Count <= LargestMachine)
+    Run.Log.GpusWanted = std::max<unsigned>(Run.Log.GpusWanted, Count);
+}
+
 Value Numbers::evaluate(BinaryOp Op, const Value &Left, const Value &Right) {
+  // As in `if (Count < 4) exit(1);`.
+  if (Left.has(Value::FromDeviceCount) && Left.isInteger(Run.Config.Gpus) &&
+      Right.Is == Value::Integer && !Right.has(Value::FromDeviceCount) &&
+      (Op == BinaryOp::Less || Op == BinaryOp::NotEqual))
+    needGpus(Right.Offset);
   Deals += Op == BinaryOp::Rem && Right.has(Value::FromDeviceCount);
   // `i % n` is i in a loop up to n.
   if (Op == BinaryOp::Rem && Left.constant() >= 0 && isNumber(Right) &&

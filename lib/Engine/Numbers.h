@@ -52,6 +52,8 @@ public:
   /// If V is `i % n`, with i known and n not, takes n for this count of
   /// GPUs. Gives V's value then.
   std::optional<int64_t> dealAmong(const Value &V, int64_t Count);
+  /// Notes that the program seems to be meant for so many GPUs.
+  void needGpus(int64_t Count);
   bool hasGuessedDeviceCount() const { return !DeviceCounts.empty(); }
   /// How often a number has been reduced modulo the count of the GPUs.
   unsigned Deals = 0;

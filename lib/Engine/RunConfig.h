@@ -82,9 +82,9 @@ struct RunConfig {
   /// Code that is not followed selects no device, orders no threads and writes
   /// no symbol. What such a run finds is only likely.
   bool TrustsUnseenCode = false;
-  /// The run stands for one configuration and not for all: a machine with two
-  /// GPUs, loops of unknown length that run twice, and one side of each branch
-  /// whose sides differ in their devices, locks or allocations.
+  /// The run stands for one configuration and not for all: one machine, loops
+  /// of unknown length that run twice, and one side of each branch whose sides
+  /// differ in their devices, locks or allocations.
   bool CommitsToChoices = false;
   /// If set, that configuration is one that reaches a certain function.
   const Route *Goal = nullptr;
@@ -92,8 +92,8 @@ struct RunConfig {
   bool DeviceReachesHost = false;
   /// The device numbers that the user or the caller chooses are all the same.
   bool ChoosesOneDevice = false;
-  /// The machine of that one configuration has a single GPU.
-  bool HasOneGpu = false;
+  /// How many GPUs the machine of that one configuration has.
+  unsigned Gpus = 2;
 };
 
 } // namespace cudatidy::analysis

@@ -69,6 +69,7 @@ ThreadId Scheduler::start(const Path *On, const Context *Under,
                         T.Caller = std::move(Caller);
                         Cost.startThread();
                         Work();
+                        Cost.endThread();
                         T.Finished = true;
                         ++Progress;
                         return std::move(T.Caller);

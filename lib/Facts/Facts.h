@@ -35,6 +35,8 @@ struct PointerParam {
   uint32_t Offset = 0;
   /// The data holds further pointers.
   bool LeadsToPointers = false;
+  /// It is named like `d_out` or `result`. A template's types do not tell.
+  bool IsResult = false;
 };
 
 /// What a model says of a function. A set of these is their bitwise or.

@@ -31,7 +31,7 @@ auto fields(Is<DeviceUse> auto &U) {
   return std::tie(U.Address, U.Size, U.How, U.When, U.Where);
 }
 auto fields(Is<PointerParam> auto &P) {
-  return std::tie(P.Param, P.Offset, P.LeadsToPointers);
+  return std::tie(P.Param, P.Offset, P.LeadsToPointers, P.IsResult);
 }
 
 } // namespace facts

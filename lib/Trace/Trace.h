@@ -70,6 +70,9 @@ struct Context {
   bool LeftOver = false;
   /// It stands for one loaded module, which has instances of its own.
   bool IsModule = false;
+
+  /// A library's unseen caller has selected it.
+  bool isCallersChoice() const { return From == Chosen && !ChosenAt; }
 };
 
 struct Stream {
@@ -203,6 +206,8 @@ struct Extent {
   int64_t Size = 0;
   /// A kernel chooses the part.
   bool Anywhere = false;
+  /// If so, it is taken to choose the same in each launch on this pointer.
+  bool LikelyAlike = false;
   /// It is all of its allocation.
   bool Whole = false;
   /// It is one run of bytes, whose length the user chooses.
@@ -304,6 +309,9 @@ struct HostAccess {
   Moment When;
   ObjectId Buffer = 0;
   Extent Part;
+  /// A stream's host function makes it. Its place among the work that was
+  /// queued after it is not recorded.
+  bool InHostFunction = false;
 };
 
 /// A CUDA call that fails because the runtime has unloaded, and so ends the
@@ -385,6 +393,8 @@ struct Trace {
   std::vector<Moment> PeersDisabled;
   /// Where the program first asks how many GPUs there are, if it does.
   Place CountedAt = 0;
+  /// How many GPUs it selects or asks for, if more than the run's machine has.
+  unsigned GpusWanted = 0;
   DoubtTable Doubts;
   /// What the run has cost.
   uint64_t Steps = 0;

@@ -66,6 +66,8 @@ static bool ready;
 void shutDown() { std::lock_guard<std::mutex> guard(mutex); ready = false; }
 void entry(int mine) {
   { std::lock_guard<std::mutex> guard(mutex); if (!ready) { UPLOAD(mine); ready = true; } }
+  // This is no race, but a second device gets no upload.
+  // CHECK: :[[@LINE+1]]:{{[0-9]+}}: warning: {{.*}}[cuda-symbol-instance]
   LAUNCH;
 }
 }

@@ -56,10 +56,13 @@ std::vector<facts::PointerParam> pointerParams(const FunctionDecl *F) {
   for (auto [Index, Parameter] : llvm::enumerate(F->parameters())) {
     Pointers Found;
     collect(Context, Parameter->getType().getNonReferenceType(), 0, Found);
+    StringRef Name = Parameter->getName();
+    bool IsResult = Name.ends_with("_out") || Name.contains("output") ||
+                    Name.starts_with("result");
     for (auto [Offset, Pointee] : Found)
       Result.push_back({static_cast<uint32_t>(Index),
                         static_cast<uint32_t>(Offset),
-                        holdsPointers(Context, Pointee)});
+                        holdsPointers(Context, Pointee), IsResult});
   }
   return Result;
 }

@@ -63,7 +63,7 @@ private:
 
     bool Needed = Rest.This != NoReg || Call.Into != NoReg ||
                   (!Call.Callee->getReturnType()->isVoidType() &&
-                   !M.has(Action::Return)) ||
+                   !M.has(Action::Return) && !M.has(Action::ReturnInside)) ||
                   llvm::any_of(Rest.Args, [](const Operand &Argument) {
                     return Argument.Holder != NoReg;
                   });
@@ -116,6 +116,12 @@ private:
   /// An operand that may be left out, and is then unknown.
   Reg optionalValue(const Step &S, size_t Index) {
     return Index < S.Terms.size() ? value(S.Terms[Index]) : doubt();
+  }
+
+  /// The size of an element is not known, so only the first has a known place.
+  Reg inside(Reg Memory, Reg Index) {
+    return L.emit(Op::Offset, {Memory, L.binary(BinaryOp::Mul, Index,
+                                                L.emit(Op::Pure, Memory))});
   }
 
   Reg currentDevice() { return cudaResult("cudaGetDevice", IntSize); }
@@ -235,6 +241,16 @@ private:
       return Named.store(T[0], doubt());
     case Action::Return:
       return Named.store({Term::Result}, value(T[0]));
+    case Action::ReturnInside:
+      return Named.store(
+          {Term::Result},
+          inside(value(T[0]), T.size() > 1 ? value(T[1]) : L.unknown()));
+    case Action::Read:
+      L.load(value(T[0]), 1);
+      return;
+    case Action::Overwrite:
+      L.emit(Op::Fill, {value(T[0]), doubt(), value(T[1])});
+      return;
     case Action::Hold:
       return Named.store(Held, Named.mutex(T[0]));
 

@@ -92,7 +92,11 @@ std::optional<Reg> Terms::value(const Term &T) {
   if (!Found->Type->isRecordType() || (T.Is == Term::This && T.Name.empty()))
     return L.valueOf(*Found);
   auto [Address, Size] = cellOf(*Found);
-  return L.load(Address, Size);
+  // An operator may take its operand as an empty base class.
+  const CXXRecordDecl *Class = classOf(Found->Type);
+  return L.load(Address, T.Is == Term::Argument && Class && Class->isEmpty()
+                             ? Word
+                             : Size);
 }
 
 Reg Terms::mutex(const Term &T) {
