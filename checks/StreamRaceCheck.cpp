@@ -127,7 +127,8 @@ private:
                    ((First.How | Second.How) & facts::Reads) == 0;
     if (Repeats || !C.needs(conflict(First, Second)) ||
         C.isExcusedBy(mayHandOver(First) | mayHandOver(Second) |
-                      mayWatch(First, Second)) ||
+                      mayWatch(First, Second) |
+                      isSwitchedOff(T, First, Second)) ||
         !C.needs(collide(First, Second) |
                  (IsWhole && (First.Part.Anywhere || Second.Part.Anywhere))) ||
         !C.confirm({First.When, Second.When}))

@@ -65,6 +65,7 @@ private:
     }
     Candidate C(Q);
     if (Q.Order.doneBefore(First.When, Second.When) ||
+        C.isExcusedBy(isSwitchedOff(T, First, Second)) ||
         !C.needs(conflict(First, Second)) || !C.needs(collide(First, Second)) ||
         C.isExcusedBy(areOrdered(T.of(First).Queue, T.of(Second).Queue)) ||
         (First.By == Access::Copy && overwrites(First) && overwrites(Second) &&

@@ -43,6 +43,18 @@ Truth collide(const Access &A, const Access &B) {
            (A.Part.LikelyAlike && A.Part == B.Part)));
 }
 
+Truth isSwitchedOff(const Trace &T, const Access &A, const Access &Later) {
+  if (A.OnlyIf.Is == Value::Undefined)
+    return false;
+  if (std::optional<bool> Holds = decide(T.of(Later).On, A.OnlyIf))
+    return !*Holds;
+  for (const Event &E :
+       llvm::ArrayRef(T.Events).slice(A.When, Later.When - A.When))
+    if (decide(E.On, A.OnlyIf) == true)
+      return Truth::maybe({DoubtKind::Conditional, placeOf(E.At)});
+  return false;
+}
+
 bool isUploadedWhole(llvm::ArrayRef<const Access *> All) {
   return llvm::all_of(All, [](const Access *A) {
     return !changes(*A) || (A->By == Access::Copy && !A->Part.Anywhere &&

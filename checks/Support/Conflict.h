@@ -22,6 +22,10 @@ Truth conflict(const Access &A, const Access &B);
 /// Whether they touch a common byte. Launches that are alike do, whichever
 /// bytes those are.
 Truth collide(const Access &A, const Access &B);
+
+/// Whether the host has tested the flag that guards A in its kernel, as in
+/// `if (flag) wait();`, so that A is off or over by the later access.
+Truth isSwitchedOff(const Trace &T, const Access &A, const Access &Later);
 /// Whether an allocation is only input for kernels, and every upload begins at
 /// its start. Then a kernel that reads any part needs the latest upload.
 bool isUploadedWhole(llvm::ArrayRef<const Access *> All);

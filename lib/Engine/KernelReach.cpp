@@ -72,7 +72,7 @@ Value KernelReach::evaluate(const Linear &T) {
   return Sum;
 }
 
-KernelReach::Outcome KernelReach::passes(const Guard &Test) {
+Value KernelReach::conditionOf(const Guard &Test) {
   Value Left = evaluate(Test.Left.Offset);
   Value Right = evaluate(Test.Right);
   if (Test.Left.isPointer()) {
@@ -82,9 +82,24 @@ KernelReach::Outcome KernelReach::passes(const Guard &Test) {
                ? Found[0]
                : Value();
   }
+  return Left.Is != Value::Undefined && Right.Is != Value::Undefined
+             ? Ranges.evaluate(Test.Op, Left, Right)
+             : Value();
+}
+
+Value KernelReach::openFlag(const DeviceUse &Use) {
+  for (const Guard &Test : Use.When)
+    if (Value Flag = Test.isUniform() ? conditionOf(Test) : Value();
+        Flag.Is == Value::Unknown && !decide(Run.Now.On, Flag))
+      return Flag;
+  return {};
+}
+
+KernelReach::Outcome KernelReach::passes(const Guard &Test) {
+  Value Condition = conditionOf(Test);
   std::optional<bool> Holds;
-  if (Left.Is != Value::Undefined && Right.Is != Value::Undefined)
-    Holds = decide(Run.Now.On, Ranges.evaluate(Test.Op, Left, Right));
+  if (Condition.Is != Value::Undefined)
+    Holds = decide(Run.Now.On, Condition);
   if (Test.isUniform())
     return Holds == false ? Never : ByFirstThread;
   // `if (i < n)` only cuts off the end.
@@ -118,14 +133,12 @@ Extent KernelReach::extent(const DeviceUse &Use, const Value &Base,
   Value Bytes = evaluate(Offset);
   bool IsUniform = Offset.Is == Linear::Uniform;
   if (Bytes.Is == Value::Undefined || (!IsUniform && How == BySomeThread))
-    return {Base.Name, Base.Offset, 0, /*Anywhere=*/true};
-  // For `a[i - 1]`, the second thread has the first element.
-  if (!IsUniform && Bytes.isInteger(-Use.Size))
-    Bytes = Value::integer(0);
+    return {.Index = Base.Name, .Offset = Base.Offset, .Anywhere = true};
   Value Start = compute(BinaryOp::Add, Base, Bytes);
   return {.Index = Start.Name,
           .Offset = Start.Offset,
           .Size = IsUniform ? Use.Size : 0,
+          .Next = !IsUniform && Bytes.isInteger(-Use.Size) ? Use.Size : 0,
           .IfAnyThread = How != ByFirstThread};
 }
 

@@ -39,7 +39,12 @@ public:
   /// The bytes that an access touches, from Base on.
   Extent extent(const facts::DeviceUse &Use, const Value &Base, Outcome How);
 
+  /// A test of the arguments that switches the access on, and that the host has
+  /// not made yet. It is undefined if there is none.
+  Value openFlag(const facts::DeviceUse &Use);
+
 private:
+  Value conditionOf(const facts::Guard &Test);
   /// Undefined if it is not known.
   Value evaluate(const facts::Linear &T);
   Outcome passes(const facts::Guard &Test);

@@ -70,6 +70,8 @@ static void merge(llvm::SmallVectorImpl<std::pair<Value, Access>> &All,
     Old.Part.Anywhere |= ++Earlier > MaxParts;
     if (Earlier > MaxParts || Old.Part == New.Part) {
       Old.How |= New.How;
+      if (Old.OnlyIf != New.OnlyIf)
+        Old.OnlyIf = {};
       return;
     }
   }
@@ -98,6 +100,7 @@ llvm::SmallVector<Value> Launcher::addUses(Work &To, const CudaCall &Call,
     }
     bool IsPlain = !Each.Root && Base.Loads.size() == 1 && !Call.Row &&
                    Base.Index < Args.size() && Args[Base.Index].Size == Word;
+    A.OnlyIf = Reach.openFlag(Use);
     A.Text = Each.Root ? Each.Root->Name : "";
     if (IsPlain)
       A.Text = Call.textOf(Base.Index);

@@ -162,6 +162,7 @@ bool LoopRunner::choosesToStay(const Value &Condition) const {
   // third GPU.
   if (Done == 1 && M.Run.Log.Visits.size() == FirstVisit &&
       (effectsIn(F.Code, Body) & (ChangesDevice | EnablesPeer)) != 0 &&
+      (effectsIn(F.Code, Body) & StartsThreads) == 0 &&
       M.Ranges.assume(Now.On, Condition, true).Within.Low ==
           M.Run.Config.Gpus + 1)
     return false;

@@ -113,7 +113,8 @@ Truth overlap(const Extent &A, const Extent &B) {
   uint64_t Distance = static_cast<uint64_t>(High.Offset) - Low.Offset;
   // A stencil begins at the second element of a row that is copied whole.
   constexpr uint64_t Border = Word;
-  if (Distance == 0 || Distance < static_cast<uint64_t>(Low.Size) ||
+  if (Distance == 0 || std::cmp_equal(Distance, Low.Next) ||
+      Distance < static_cast<uint64_t>(Low.Size) ||
       (Low.OpenEnded && Distance <= Border && High.Size == 0 &&
        !High.OpenEnded))
     return true;

@@ -204,6 +204,8 @@ struct Extent {
   int64_t Offset = 0;
   /// 0 if only the first byte is certain.
   int64_t Size = 0;
+  /// For `a[i - 1]`, the size of an element: the second thread touches `a[0]`.
+  int64_t Next = 0;
   /// A kernel chooses the part.
   bool Anywhere = false;
   /// If so, it is taken to choose the same in each launch on this pointer.
@@ -253,6 +255,8 @@ struct Access {
   Place InKernel = 0;
   /// The pointer, as written.
   llvm::StringRef Text;
+  /// If defined, a kernel makes it only if this holds of its arguments.
+  Value OnlyIf;
 };
 
 /// A point in a thread's run that has no event of its own.
