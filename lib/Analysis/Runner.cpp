@@ -157,6 +157,13 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
                                       : E.Is == Event::Work && E.Thread != 0;
         });
     Out.Followed = T.Followed;
+    // So late in a run for all configurations, little is still known. A
+    // function that starts threads there needs a run of its own.
+    size_t Early = Limits.LiveThreads - Limits.TeamMembers;
+    for (size_t Id = Early; !Config.CommitsToChoices && Id < T.Threads.size();
+         ++Id)
+      if (const Step *At = T.Events[T.Threads[Id].StartedBy].At)
+        Out.Followed.erase(At->In->Original);
     Out.IsExact = T.Gaps.empty() && T.Unresolved.empty() &&
                   none_of(T.Accesses, std::mem_fn(&Access::Perhaps)) &&
                   none_of(T.Events, [](const Event &E) {

@@ -133,9 +133,8 @@ void LoopRunner::noteBuffers() {
   const Trace &Log = M.Run.Log;
   bool AnyIsNew = false, AnyIsQueued = false;
   for (const Access &A : llvm::drop_begin(Log.Accesses, FirstAccess)) {
-    // Two buffers that are swapped change their roles.
-    AnyIsNew |= A.Allocation < FirstEvent &&
-                Buffers.insert({A.Allocation, A.How & Overwrites}).second;
+    AnyIsNew |=
+        A.Allocation < FirstEvent && Buffers.insert(A.Allocation).second;
     AnyIsQueued |= Log.of(A).Queue.isCreated();
   }
   Rotates = Done != 0 && AnyIsNew && AnyIsQueued && M.Cost.scaled(2) != 0 &&

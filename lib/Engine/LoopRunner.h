@@ -78,7 +78,7 @@ private:
   /// It takes buffers in turn, as in double buffering, and has not yet come
   /// back to the first.
   bool Rotates = false;
-  llvm::SmallDenseSet<std::pair<EventId, unsigned>, 8> Buffers;
+  llvm::SmallDenseSet<EventId, 8> Buffers;
   /// The user decides how often it runs.
   bool EndsOnInput = false;
   bool WasUndecided = false;
