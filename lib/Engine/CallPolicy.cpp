@@ -277,7 +277,7 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
     return Result;
   if (IsCuda)
     return Exit.statusOf(R.Name, Site.Args, Site.At);
-  return api::isLibraryFunction(R.Name) ? Value::integer(0) : Result;
+  return IsLibrary ? Value::integer(0) : Result;
 }
 
 Value CallPolicy::callUnknown(const Value &Callee, const CallSite &Site) {

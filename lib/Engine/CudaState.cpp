@@ -88,6 +88,15 @@ void CudaState::queue(const CudaCall &Call) {
     Run.Log.Uploads.try_emplace(Symbol, placeOf(Call.At));
 }
 
+/// The cudaMemoryType of ordinary memory and of the device's. Page-locked and
+/// managed memory are one kind to the engine.
+static std::optional<int64_t> memoryTypeOf(const Object *Target) {
+  constexpr int64_t Unregistered = 0, Host = 1, Device = 2;
+  if (Target && Target->isOrdinary())
+    return Target->Pinned ? Host : Unregistered;
+  return Target && Target->isOnDevice() ? std::optional(Device) : std::nullopt;
+}
+
 /// A call that only tells something.
 void CudaState::answer(const CudaCall &Call) {
   Value Result = Call.argument(Role::Out);
@@ -100,6 +109,10 @@ void CudaState::answer(const CudaCall &Call) {
     break;
   case Action::DeviceOfPointer:
     Mem.clobber(Call.Args.empty() ? Value() : Call.Args[0], Run.Values.fresh());
+    // The type is the first member.
+    if (std::optional<int64_t> Type =
+            memoryTypeOf(Mem.objectOf(Call.argument(Role::AnyPointer))))
+      Mem.store(Call.Args[0], sizeof(int), Value::integer(*Type));
     Mem.store(Result, sizeof(int),
               Device.ownerOf(Call.argument(Role::AnyPointer)));
     break;
