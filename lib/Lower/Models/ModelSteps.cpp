@@ -253,6 +253,10 @@ private:
       return;
     case Action::Hold:
       return Named.store(Held, Named.mutex(T[0]));
+    case Action::FailIf:
+      L.branch(L.binary(BinaryOp::Equal, value(T[0]), value(T[1])),
+               [&] { L.emit(Op::Stop); });
+      return;
 
     case Action::Lock:
       return operate(Op::Lock, T[0]);
