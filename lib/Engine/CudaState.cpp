@@ -226,6 +226,10 @@ Value CudaState::call(const CudaCall &Call) {
     llvm::SaveAndRestore Awaited(Run.Now.Current, Devices.of(Call));
     return wait(Call, Event::SyncDevice);
   }
+  case Action::ResetDevice:
+    if (Call.Args.empty())
+      Device.resetSymbols();
+    [[fallthrough]];
   default:
     if (Devices.manage(Call))
       Threads.distributesWork() = true;

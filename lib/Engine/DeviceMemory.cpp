@@ -208,6 +208,11 @@ void DeviceMemory::describeSymbol(const CudaCall &Call) {
   }
 }
 
+void DeviceMemory::resetSymbols() {
+  for (const Variable *Symbol : SymbolsWithPointers)
+    Mem.fill(shadowOf(*Symbol), {}, Value::integer(0));
+}
+
 Residence DeviceMemory::residenceOf(const CudaCall &Call, Role End) const {
   const Object *Target = Mem.objectOf(Call.argument(End));
   if (Target && Target->isOrdinary())
@@ -329,6 +334,8 @@ void DeviceMemory::rememberPointers(const CudaCall &Call,
         [&](const Value &V) { HasPointers |= V.isReference(); });
   if (HasPointers)
     Tables.insert(To.Ref);
+  if (HasPointers && Symbol)
+    SymbolsWithPointers.insert(Symbol);
   if (Tables.contains(To.Ref))
     Mem.mirror(To, Src, Call.bytes());
 }

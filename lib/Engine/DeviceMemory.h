@@ -6,6 +6,7 @@
 #include "Engine/Contexts.h"
 #include "Engine/HostBuffers.h"
 #include "Engine/Streams.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cudatidy::analysis {
 
@@ -23,6 +24,8 @@ public:
   void transfer(const CudaCall &Call);
   /// cudaGetSymbolAddress and cudaGetSymbolSize.
   void describeSymbol(const CudaCall &Call);
+  /// A reset takes the uploaded pointers out of the current device's symbols.
+  void resetSymbols();
 
   /// Records the access, if the pointer leads to an allocation or a symbol.
   void touch(const Value &Pointer, Access A);
@@ -71,6 +74,7 @@ private:
   llvm::DenseMap<ObjectId, EventId> Allocations;
   /// The shadows that have been given pointers.
   llvm::DenseSet<ObjectId> Tables;
+  llvm::SetVector<const Variable *> SymbolsWithPointers;
   /// The instance that each result of cudaGetSymbolAddress lies in.
   llvm::DenseMap<ObjectId, const Context *> Instances;
 };
