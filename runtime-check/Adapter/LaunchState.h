@@ -4,6 +4,7 @@
 #define CUDATIDY_RUNTIME_ADAPTER_LAUNCHSTATE_H
 
 #include "Adapter/DeviceCode.h"
+#include "Measure/Streak.h"
 
 namespace cudatidy::rt {
 
@@ -23,6 +24,8 @@ struct Planned {
   /// The callback data for the patches, and whether the driver has taken it.
   uint64_t Data = 0;
   bool Attached = false;
+  /// Identical launches have been measured.
+  bool Repeats = false;
 };
 
 /// The caches spare threads that launch at once from meeting on any lock.
@@ -41,6 +44,7 @@ struct LaunchState {
 
   std::array<Lookup, 256> Lookups;
   std::array<Repeat, 256> Repeats;
+  Streak InARow;
 
   // The launch call that the thread is in, or was in last.
   std::vector<Planned> Plans;

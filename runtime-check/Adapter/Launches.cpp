@@ -147,6 +147,19 @@ static void emitKernel(Call &C, Kernel &K, std::string_view Arguments,
   emitLaunch(C, E, K, Plan);
 }
 
+/// Whether the launch that has just ended tells the checker nothing new.
+static bool isRedundant(Call &C, const Planned &Plan) {
+  LaunchState &Current = launchStateOf(C.T);
+  if (!Plan.Repeats || !C.T.Core || C.T.Ignoring != 0)
+    return false;
+  for (const Kernel::Use &Use :
+       DeviceCode::get().usesOf(C, *Plan.Code, Current.Arguments))
+    if (Use.From == KernelUse::Root::Variable)
+      checkAssignments(C, Use);
+  return Current.InARow.absorbs(mix(Plan.Key, addressOf(Plan.Code)),
+                                Current.Stream, C.P.Core.progress(*C.T.Core));
+}
+
 void onLaunch(Call &C) {
   Recorder *R = Recorder::get();
   const std::span<const Planned> Plans =
@@ -155,8 +168,9 @@ void onLaunch(Call &C) {
     return checkRefusedHandles(C, readLaunch(C).Stream);
   if (!Plans.empty()) {
     const LaunchState &Current = launchStateOf(C.T);
-    return emitKernel(C, *Plans.front().Code, Current.Arguments, Current.Stream,
-                      Plans.data());
+    if (const Planned &Plan = Plans.front(); !isRedundant(C, Plan))
+      emitKernel(C, *Plan.Code, Current.Arguments, Current.Stream, &Plan);
+    return;
   }
   const Launch L = readLaunch(C);
   if (C.isCapturing(L.Stream))

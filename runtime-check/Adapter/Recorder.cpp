@@ -53,6 +53,7 @@ Plan Recorder::choose(Call &C, Planned &P, uint64_t Threads, uint64_t Stream) {
     Last = {P.Code->shared_from_this(), P.Key, P.Code->Launches.known(P.Key)};
   }
   P.Flags = Last.Known->flags();
+  P.Repeats = true;
   P.InferredBegin = Current.Inferred.size();
   for (const Touch &One : Last.Known->Touches)
     Current.Inferred.push_back(One);

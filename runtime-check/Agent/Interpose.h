@@ -27,6 +27,8 @@ namespace cudatidy::rt {
 /// nor the checker's. The driver takes dozens of locks in each call, so this is
 /// hot.
 inline bool isUserCall(uint64_t Caller) {
+  if (const uint64_t Size = DriverSize; Caller - DriverBegin < Size)
+    return false;
   for (const auto &Entry : knownCallersAt(Caller))
     if (const uint64_t Known = Entry.load(std::memory_order_relaxed);
         Known / 2 == Caller)

@@ -35,6 +35,10 @@ struct LoadedObject {
   std::optional<std::vector<std::unique_ptr<LiveStandIn>>> StandIns;
   /// It has device code, and no symbol table to find stand-ins in.
   bool Stripped = false;
+
+  bool isDriver() const {
+    return Path.find("/libcuda.", Path.rfind('/')) != std::string::npos;
+  }
 };
 
 /// It is thread-safe, and what it returns lives as long as it does.

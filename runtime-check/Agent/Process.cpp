@@ -56,6 +56,11 @@ bool classifyCaller(uint64_t Caller) {
   const bool IsUser = !S.P.Binaries.isCudaCode(Caller);
   if (!IsUser)
     S.P.Out.reach(Progress::Linked);
+  if (const LoadedObject *Object = S.P.Binaries.find(Caller);
+      Object && Object->isDriver()) {
+    DriverBegin = Object->Memory.Begin;
+    DriverSize = Object->Memory.End - Object->Memory.Begin;
+  }
   // The newer of two that share a pair of entries comes first.
   auto &Pair = knownCallersAt(Caller);
   Pair[1].store(Pair[0].exchange(Caller * 2 + (IsUser ? 1 : 0)));

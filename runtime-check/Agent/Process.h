@@ -73,6 +73,9 @@ private:
   std::set<uint32_t> TracedThreads;
 };
 
+/// Where the driver is, once it has called an interposer.
+inline constinit std::atomic<uint64_t> DriverBegin = 0, DriverSize = 0;
+
 /// Return addresses, doubled, plus one for the program's own.
 inline std::array<std::atomic<uint64_t>, 2> &knownCallersAt(uint64_t Caller) {
   constinit static std::array<std::array<std::atomic<uint64_t>, 2>, 4096>

@@ -17,15 +17,19 @@ void Checker::setPolicy(Policy P) {
 void Checker::allowRepeats() {
   const std::scoped_lock Lock(Guard);
   Found.allowRepeats();
+  countChange();
 }
 
 std::vector<Fault> Checker::handle(Thread &T, const Event &E) {
-  if (handleOnHost(T, E))
+  if (handleOnHost(T, E)) {
+    ++T.HostEvents;
     return {};
+  }
   Host.catchUp(T);
   const std::scoped_lock Lock(Guard);
   handleOnDevice(T, E);
   ++T.Version;
+  countChange();
   Regions.forgetBefore(Waiting.oldest());
   if (Awaits.load(std::memory_order_relaxed) == Waiting.empty())
     Awaits = !Waiting.empty();

@@ -22,6 +22,12 @@ public:
   /// Counts the operations so far.
   uint64_t now() const { return Now.load(std::memory_order_relaxed); }
 
+  /// Grows by one with each event on the device, and at all with each of the
+  /// thread's own on the host.
+  uint64_t progress(const Thread &T) const {
+    return Changes.load(std::memory_order_relaxed) + T.HostEvents + T.HoldCount;
+  }
+
   /// Lets the faults so far be found again.
   void allowRepeats();
 
@@ -51,6 +57,8 @@ public:
   bool isDead(HandleKind Kind, uint64_t Handle);
 
 private:
+  /// The caller holds Guard.
+  void countChange() { Changes.store(Changes + 1, std::memory_order_relaxed); }
   bool handleOnHost(Thread &T, const Event &E);
   void handleOnDevice(Thread &T, const Event &E);
   void handleResource(Thread &T, const Event &E);
@@ -70,6 +78,7 @@ private:
 
   HostOrder Host;
   std::atomic<uint64_t> Now = 0;
+  std::atomic<uint64_t> Changes = 0;
   alignas(64) std::atomic<bool> Awaits = false;
   std::atomic<bool> HasDeadHandles = false;
 

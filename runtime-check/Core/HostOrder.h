@@ -97,6 +97,8 @@ struct Thread {
   uint64_t Version = 1;
   std::vector<Hold> Holds;
   uint32_t HoldCount = 0;
+  /// Counts its events that concern the host alone.
+  uint64_t HostEvents = 0;
   uint64_t LastUnlocked = 0;
   uint64_t PublicationsSeen = 0;
   /// The Checker::now() of the start and the end of its last sleep.

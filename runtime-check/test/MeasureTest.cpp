@@ -1,7 +1,9 @@
 //===- MeasureTest.cpp - Measured launches, with no GPU -------------------===//
 
 #include "Measure/Planner.h"
+#include "Measure/Streak.h"
 #include "Script.h"
+#include <functional>
 
 namespace cudatidy::rt {
 namespace {
@@ -308,6 +310,49 @@ TEST(Planners, AFootprintThatIsCutSaysSo) {
     P.learn(1, Scattered, /*Whole=*/true);
   EXPECT_LT(P.known(1)->Touches.size(), Scattered.Touches.size());
   EXPECT_TRUE(P.known(1)->Truncated);
+}
+
+class Streaks : public Script {
+protected:
+  /// Returns whether the checker got the launch.
+  bool launch(uint64_t Key, uint64_t Stream = StreamA) {
+    if (InARow.absorbs(Key, Stream, Main.progress()))
+      return false;
+    Main.launch(Stream, Buffer, Mode::Write);
+    return true;
+  }
+
+  Streak InARow;
+};
+
+TEST_F(Streaks, ALoopGivesEachOfItsLaunchesOnce) {
+  std::vector<bool> Given;
+  for (const uint64_t Key : {1, 2, 1, 2, 3, 1})
+    Given.push_back(launch(Key));
+  EXPECT_THAT(Given, ElementsAre(true, true, false, false, true, false));
+}
+
+TEST_F(Streaks, AnyOtherEventEndsOne) {
+  const std::function<void()> Interruptions[] = {
+      [&] { Main.sync(StreamA); },     [&] { Worker.sync(StreamA); },
+      [&] { Worker.launch(StreamB); }, [&] { Main.lock(); },
+      [&] { Main.unlock(); },          [&] { Main.emit({Release, 7}); },
+      [&] { launch(2, StreamB); },     [&] { Core.allowRepeats(); }};
+  launch(1);
+  for (const auto &Interrupt : Interruptions) {
+    EXPECT_FALSE(launch(1));
+    Interrupt();
+    EXPECT_TRUE(launch(1));
+  }
+}
+
+TEST_F(Streaks, TheLaunchAfterAWaitStillRaces) {
+  launch(1);
+  Main.sync(StreamA);
+  launch(1);
+  launch(1);
+  Main.download(Buffer, StreamB);
+  EXPECT_THAT(found(), HasSubstr("cuda-stream-race"));
 }
 
 } // namespace

@@ -77,6 +77,7 @@ protected:
                    .Flags = Flags,
                    .Name = "Table"});
     }
+    uint64_t progress() const { return Owner.Core.progress(Self); }
     /// As by creating or joining a thread.
     Actor &handTo(Actor &Other) {
       emit({EventKind::Release, 99});
