@@ -7,8 +7,10 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <malloc.h>
 #include <numeric>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -35,6 +37,17 @@ void setLimit(decltype(RLIMIT_DATA) Resource, rlim_t Value) {
   setrlimit(Resource, &Limit);
 }
 
+/// A worker touches its heap for the first time, and spends a tenth of its time
+/// on page faults unless the pages are huge.
+void useHugePages() {
+  constexpr size_t Reserve = 256 << 20, PageSize = 2 << 20;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  void *Block = std::aligned_alloc(PageSize, Reserve);
+  madvise(Block, Reserve, MADV_HUGEPAGE);
+  std::free(Block);
+}
+
 [[noreturn]] void work(int Pipe, const WorkerLimits &Limits,
                        function_ref<std::string()> Task) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -45,6 +58,7 @@ void setLimit(decltype(RLIMIT_DATA) Resource, rlim_t Value) {
   setLimit(RLIMIT_CORE, 0);
   if (Limits.MemoryMiB)
     setLimit(RLIMIT_DATA, Limits.MemoryMiB << 20);
+  useHugePages();
   std::set_new_handler([] { _exit(OutOfMemoryStatus); });
   install_bad_alloc_error_handler(
       [](void *, const char *, bool) { _exit(OutOfMemoryStatus); });

@@ -4,8 +4,7 @@
 #define CUDATIDY_ENGINE_NUMBERS_H
 
 #include "Engine/RunState.h"
-#include <unordered_map>
-#include <unordered_set>
+#include "llvm/ADT/DenseSet.h"
 
 namespace cudatidy::analysis {
 
@@ -82,16 +81,16 @@ private:
 
   RunState &Run;
   /// By the name of the condition.
-  std::unordered_map<uint64_t, Comparison> Comparisons;
+  llvm::DenseMap<uint64_t, Comparison> Comparisons;
   /// By the name of the condition, for each of its outcomes.
-  std::array<std::unordered_map<uint64_t, Origin>, 2> Origins;
+  std::array<llvm::DenseMap<uint64_t, Origin>, 2> Origins;
   /// The names that any path has given a range, and a single value.
-  std::unordered_set<uint64_t> Bounded, Pinned;
+  llvm::DenseSet<uint64_t> Bounded, Pinned;
   llvm::SmallDenseSet<uint64_t, 2> Positive;
   /// The operands of each `i % n`, and the names of the n that count GPUs.
-  std::unordered_map<uint64_t, std::pair<int64_t, Value>> Remainders;
-  std::unordered_set<uint64_t> DeviceCounts;
-  std::unordered_map<uint64_t, std::pair<Value, Value>> Products;
+  llvm::DenseMap<uint64_t, std::pair<int64_t, Value>> Remainders;
+  llvm::DenseSet<uint64_t> DeviceCounts;
+  llvm::DenseMap<uint64_t, std::pair<Value, Value>> Products;
 };
 
 } // namespace cudatidy::analysis
