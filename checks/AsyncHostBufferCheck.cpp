@@ -17,6 +17,9 @@ public:
   explicit LoanSearch(Inquiry &Q) : Q(Q), T(Q.T) {
     for (const Loan &L : T.Loans)
       ByBuffer[L.Buffer].push_back(&L);
+    for (const Loan &L : T.Loans)
+      if (L.OnlyNeedsLife && T.Events[L.When].Polls)
+        Signalled.insert(L.When);
   }
 
   void check(const HostAccess &A) {
@@ -49,6 +52,14 @@ private:
            Reported.insert(placeOf(T.Events[L.When].At)).second;
   }
 
+  /// A kernel may wait for a flag in the host's memory before it goes on.
+  Truth goesAhead(const Loan &L) const {
+    const Event &Work = T.Events[L.When];
+    return Signalled.contains(L.When)
+               ? Truth::maybe({DoubtKind::UnknownWait, placeOf(Work.At)})
+               : true;
+  }
+
   void checkPending(const Loan &L, const HostAccess &A) {
     EventId Latest = A.When.After;
     bool Ends = A.Is == HostAccess::EndOfLife;
@@ -60,7 +71,8 @@ private:
     if (T.Events[L.When].ReplayedBy && L.OnlyNeedsLife && L.By == Access::Copy)
       return;
     Candidate C(Q);
-    if (!C.needs(Ends ? true : overlap(L.Part, A.Part)) || !confirm(C, L, A))
+    if (!C.needs(Ends ? true : overlap(L.Part, A.Part) & goesAhead(L)) ||
+        !confirm(C, L, A))
       return;
     constexpr StringRef Verbs[] = {"reads ", "changes ", "ends the life of "};
     Evidence D(Q, Rule::AsyncHostBuffer, placeOf(A.When.At), L.Text,
@@ -103,6 +115,7 @@ private:
   Inquiry &Q;
   const Trace &T;
   DenseMap<ObjectId, std::vector<const Loan *>> ByBuffer;
+  DenseSet<EventId> Signalled;
   DenseSet<Place> Reported;
 };
 

@@ -52,9 +52,10 @@ std::string describe(const Object &Host) {
 void report(const Snapshot &S, FindingSet &Out, const Object &Target,
             const Twine &Message, Place InKernel = 0) {
   // This fault crashes a program at once, so one that only a guess leads to is
-  // the guess's: a later iteration, one configuration, or an object's class.
-  if ((S.On && S.On->Generic) || S.Config.CommitsToChoices ||
-      S.Mem.AnyClassGuessed)
+  // the guess's: a later iteration, one configuration, an object's class, or
+  // the side of a dispatch.
+  if ((S.On && (S.On->Generic || S.On->Dispatches)) ||
+      S.Config.CommitsToChoices || S.Mem.AnyClassGuessed)
     return;
   Draft D(S.P, Rule::MemorySpace, placeOf(S.At), Target.Name, Message);
   D.note(Target.MadeAt, Target.isOnDevice()

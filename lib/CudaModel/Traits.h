@@ -75,9 +75,14 @@ constexpr bool describesCurrentDevice(std::string_view Name) {
   return Name.find("MemGetInfo") != std::string_view::npos;
 }
 
-/// Whether a library function only takes note of the memory that it is given.
+/// Whether a library function only takes note of the memory that it is given,
+/// or manages a descriptor.
 constexpr bool onlyDescribesMemory(std::string_view Name) {
-  return Name.starts_with("cusparseCreate") || Name.ends_with("egister");
+  return Name.starts_with("cusparseCreate") ||
+         std::ranges::any_of(
+             std::array{"egister", "Create", "Destroy", "Attribute",
+                        "Descriptor", "Heuristic"},
+             [&](const char *End) { return Name.ends_with(End); });
 }
 
 /// Whether a Thrust or CUB function overwrites the first memory that it is
@@ -116,6 +121,11 @@ constexpr bool launchesCooperatively(std::string_view Name) {
 /// Whether a function tells if one device can reach another's memory.
 constexpr bool asksForPeerAccess(std::string_view Name) {
   return Name.ends_with("DeviceCanAccessPeer");
+}
+
+/// Whether a function tells in which kind of memory a pointer lies.
+constexpr bool asksWherePointerLies(std::string_view Name) {
+  return Name.find("PointerGetAttribute") != std::string_view::npos;
 }
 
 /// Whether a call that counts as a wait only asks if the work is done.

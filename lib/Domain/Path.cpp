@@ -69,6 +69,7 @@ Path assume(const Path *Before, const Value &Test, bool Holds) {
           Before && Before->Sampled,
           (Before && Before->Contended) || Condition.has(Value::Contended),
           Before && Before->Repeats,
+          Before && Before->Dispatches,
           Condition.has(Value::Input),
           false,
           false,

@@ -33,6 +33,8 @@ struct Path {
   bool Contended = false;
   /// It takes a loop of unknown length to run more than once.
   bool Repeats = false;
+  /// It has chosen between the code for host memory and that for the device's.
+  bool Dispatches = false;
   /// The test is of an input.
   bool OnInput = false;
   /// This test is of a flag that the user sets, and it holds.

@@ -26,19 +26,26 @@ static bool isTruthValue(const Value &V) {
 }
 
 Value Branches::fork(const Value &Condition, llvm::function_ref<Value()> Then,
-                     llvm::function_ref<Value()> Else) {
+                     llvm::function_ref<Value()> Else,
+                     std::optional<bool> HostSide) {
   State &Now = Run.Now;
   Place Test = Run.Values.Here;
   State Other = Now;
-  Now.On = Run.make(Ranges.assume(Other.On, Condition, true));
   const Routine *Asked = Run.Log.Doubts[Condition.From.Lost].About;
+  auto Assume = [&](bool Holds) {
+    Path Step = Ranges.assume(Now.On, Condition, Holds);
+    Step.Dispatches |=
+        HostSide == Holds || (Asked && api::asksWherePointerLies(Asked->Name));
+    Now.On = Run.make(Step);
+  };
+  Assume(true);
   bool IsPeerTest = Asked && api::asksForPeerAccess(Asked->Name);
   if (IsPeerTest)
     Run.Log.PeerTests.insert(Now.On->Condition);
   Value First = Then();
   std::swap(Now, Other);
   Turns.catchUp(Now);
-  Now.On = Run.make(Ranges.assume(Now.On, Condition, false));
+  Assume(false);
   Value Second = Else();
   std::swap(Now, Other);
   Run.Values.Here = Test;

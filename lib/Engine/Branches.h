@@ -18,9 +18,11 @@ public:
       : Run(Run), Mem(Mem), Ranges(Ranges), Turns(Turns), Sync(Sync),
         Devices(Devices) {}
 
-  /// Runs both on copies of the state, and merges what they leave.
+  /// Runs both on copies of the state, and merges what they leave. HostSide is
+  /// the outcome that leads to code for host memory, in place of CUDA's.
   Value fork(const Value &Condition, llvm::function_ref<Value()> Then,
-             llvm::function_ref<Value()> Else);
+             llvm::function_ref<Value()> Else,
+             std::optional<bool> HostSide = std::nullopt);
   /// Runs Body on a path that may or may not be taken.
   /// Two calls with one Name, unless that is 0, take it together.
   void perhaps(llvm::function_ref<void()> Body, uint64_t Name = 0);

@@ -52,9 +52,9 @@ public:
 private:
   void rememberPointers(const CudaCall &Call, const Variable *Symbol);
   api::Residence residenceOf(const CudaCall &Call, api::Role End) const;
-  /// Equal for two transfers that write the same bytes.
   /// Whether that end is host memory that nothing is known to have page-locked.
   bool mayBePageable(const CudaCall &Call, api::Role End) const;
+  /// Equal for two transfers that write the same bytes.
   uint64_t contentOf(const CudaCall &Call);
   void changeHostMemory(const CudaCall &Call);
   /// The context of a known allocation in device memory, or else null.

@@ -89,7 +89,8 @@ llvm::SmallVector<Value> Launcher::addUses(Work &To, const CudaCall &Call,
     const DeviceUse &Use = Each.Use;
     const Source &Base = Use.Address.Base;
     KernelReach::Outcome Happens = Reach.happens(Use);
-    To.Polls |= (Use.How & Polls) != 0 && Happens != KernelReach::Never;
+    To.Polls |= (Use.How & (Reads | Polls)) == (Reads | Polls) &&
+                Happens != KernelReach::Never;
     Access A{.How = Use.How, .Symbol = Each.symbol(), .InKernel = Each.Where};
     if (A.Symbol) {
       A.Part = Reach.extent(Use, Value::integer(0), Happens);
@@ -185,6 +186,19 @@ EventId Launcher::submit(const CudaCall &Call, const Stream &Queue, Work W) {
   return 0;
 }
 
+/// Whether the kernel ignores an argument that is a symbol's host address, and
+/// names the symbol itself, as in `InConstant ? Table : Argument`.
+static bool namesInstead(const Routine &Kernel, const Object *Given,
+                         size_t Position) {
+  return Given && Given->Is == Object::StandIn &&
+         llvm::is_contained(
+             llvm::map_range(Kernel.KernelUses, std::mem_fn(&KernelUse::Root)),
+             Given->Var) &&
+         llvm::none_of(Kernel.KernelUses, [&](const KernelUse &Each) {
+           return !Each.Root && Each.Use.Address.Base.Index == Position;
+         });
+}
+
 void Launcher::launch(const CudaCall &Call, const Value &Kernel,
                       const Value &Handle, llvm::ArrayRef<Argument> Args) {
   Doubt Unknown{DoubtKind::UnknownKernel, placeOf(Call.At)};
@@ -211,7 +225,9 @@ void Launcher::launch(const CudaCall &Call, const Value &Kernel,
   for (const Argument &Each : Call.Row ? Args : llvm::ArrayRef<Argument>())
     W.Fingerprint = hashOf(W.Fingerprint, Mem.fingerprint(Each.Address, {}));
   for (const PassedPointer &Each : Pointers)
-    Watch.onKernelArgument(snapshot(Call.At), Each.Pointer, W.Name);
+    if (!Code ||
+        !namesInstead(*Code, Mem.objectOf(Each.Pointer), Each.Position))
+      Watch.onKernelArgument(snapshot(Call.At), Each.Pointer, W.Name);
   llvm::SmallVector<Value> Summarised;
   if (Code)
     Summarised = addUses(W, Call, *Code, Args);

@@ -52,6 +52,20 @@ static std::optional<bool> sideThatDoesNotWait(const Frame &F, Reg Index,
   return (First & WaitsForThreads) == 0;
 }
 
+/// In `if (OnGpu) cudaMemcpy(...); else memcpy(...);`, the side without CUDA:
+/// true for the first.
+static std::optional<bool> hostSide(const Frame &F, Reg Index) {
+  Reg Then = Index + 1, Else = F[Then].End;
+  if ((F.Code.Effects & CallsCuda) == 0 || Else == Then + 1 ||
+      F[Else].End == Else + 1)
+    return std::nullopt;
+  bool First = (effectsIn(F.Code, Then) & CallsCuda) == 0;
+  bool Second = (effectsIn(F.Code, Else) & CallsCuda) == 0;
+  if (First == Second || alwaysStops(F.Code, First ? Else : Then))
+    return std::nullopt;
+  return First;
+}
+
 std::optional<Steering::Turn> Steering::prefers(const Frame &F, Reg Index) {
   auto [It, IsNew] = Ranks.try_emplace(&F.Code);
   if (IsNew)
@@ -107,7 +121,7 @@ Value Steering::branch(const Frame &F, Reg Index, const Value &Condition,
     if (std::optional<bool> First = sideThatDoesNotWait(F, Index, Condition))
       Best = Turn{*First};
   if (!Best)
-    return Paths.fork(Condition, Then, Else);
+    return Paths.fork(Condition, Then, Else, hostSide(F, Index));
   if (!Best->OtherIsDetour) {
     Now.On = Run.make(Ranges.assume(Now.On, Condition, Best->First));
     return Best->First ? Then() : Else();

@@ -342,7 +342,8 @@ void DeviceEvaluator::assign(const Expr *Target, BinaryOperatorKind Kind,
   QualType T = Target->getType();
   Local *Var = scalarIn(Target);
   if (!Var) {
-    touch(evaluate(Target), sizeOf(Context, T), How, Target);
+    touch(evaluate(Target), sizeOf(Context, T),
+          T.isVolatileQualified() ? How | Polls : How, Target);
     escape(Right, Target);
     return;
   }
@@ -437,16 +438,24 @@ DeviceValue DeviceEvaluator::calls(const FunctionDecl *Callee,
   return Result;
 }
 
-void DeviceEvaluator::handOver(const Expr *Argument, bool Atomically) {
+/// What an atomic function does to its target, or 0 for any other function. One
+/// of system scope is meant to meet the host or another GPU there.
+static uint8_t atomicAccessOf(StringRef Name) {
+  if (!Name.starts_with("atomic"))
+    return 0;
+  return Reads | Updates | (Name.ends_with("_system") ? Polls : 0);
+}
+
+void DeviceEvaluator::handOver(const Expr *Argument, uint8_t Atomically) {
   QualType T = Argument->getType();
   DeviceValue V = evaluate(Argument);
   if (T->isPointerType() && !Argument->isGLValue()) {
     T = T->getPointeeType();
-    if (!Atomically)
+    if (Atomically == 0)
       V.Offset = {};
   }
   uint8_t How = T.isConstQualified() ? Reads | Presumed : HandedOn;
-  touch(V, sizeOf(Context, T), Atomically ? Reads | Updates : How, Argument);
+  touch(V, sizeOf(Context, T), Atomically != 0 ? Atomically : How, Argument);
 }
 
 DeviceValue DeviceEvaluator::construct(const CXXConstructExpr *E) {
@@ -463,7 +472,7 @@ DeviceValue DeviceEvaluator::construct(const CXXConstructExpr *E) {
   std::vector<DeviceValue> Args(1);
   for (const Expr *Argument : E->arguments())
     if (Unit.isSystem(Constructor))
-      handOver(Argument, /*Atomically=*/false);
+      handOver(Argument, /*Atomically=*/0);
     else
       Args.push_back(evaluate(Argument));
   calls(Constructor, std::move(Args));
@@ -499,7 +508,7 @@ DeviceValue DeviceEvaluator::call(const CallExpr *Call) {
     return calls(Callee, std::move(Args));
   }
   for (const Expr *Argument : Arguments) {
-    handOver(Argument, nameOf(Callee).starts_with("atomic"));
+    handOver(Argument, atomicAccessOf(nameOf(Callee)));
     // A library algorithm calls the functor that it is given.
     if (const CXXRecordDecl *Class = classOf(Argument->getType());
         Class && Callee && !Unit.isSystem(Class))

@@ -67,8 +67,9 @@ private:
   facts::DeviceValue call(const clang::CallExpr *Call);
   facts::DeviceValue calls(const clang::FunctionDecl *Callee,
                            std::vector<facts::DeviceValue> Args = {});
-  /// Hands an argument to a function whose code is not followed.
-  void handOver(const clang::Expr *Argument, bool Atomically);
+  /// Hands an argument to a function whose code is not followed. Atomically is
+  /// the access of an atomic function, or else 0.
+  void handOver(const clang::Expr *Argument, uint8_t Atomically);
   void touch(facts::DeviceValue Address, int64_t Size, uint8_t How,
              const clang::Expr *At);
 
