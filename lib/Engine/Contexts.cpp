@@ -12,10 +12,12 @@ namespace cudatidy::analysis {
 /// The GPUs of the machine in a run for one configuration.
 constexpr unsigned DevicesAssumed = 2;
 
-static bool isSameCallChain(const Step *A, const Step *B) {
+/// Whether two calls are made by the same code. A thread that does its own
+/// share of the work, as OpenMP's first does, has further callers.
+static bool isSameCallChain(const Step *A, const Step *B, bool OnTwoThreads) {
   for (; A && B && A->Where == B->Where; B = B->Caller)
     A = A->Caller;
-  return !A && !B;
+  return OnTwoThreads ? !A || !B : !A && !B;
 }
 
 static Value callersDevice() {
@@ -130,7 +132,7 @@ Value Contexts::choose(const Value &Device, const Step *At) {
         First.Thread != Run.Running && placeOf(First.At) == placeOf(At);
     bool IsNext =
         areNeighbours(Mem.elementOf(Device), Mem.elementOf(First.Number)) ||
-        ((isSameCallChain(First.At, At) ||
+        ((isSameCallChain(First.At, At, First.Thread != Run.Running) ||
           (IsTwin && First.Thread != 0 && Run.Running != 0)) &&
          Device.From.Lost == First.Number.From.Lost);
     // What a skipped function has stored may be a copy of the first.

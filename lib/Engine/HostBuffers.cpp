@@ -45,6 +45,7 @@ void HostBuffers::access(HostAccess::Kind Is, const Value &Address,
     return;
   HostAccess New{Is, Out.moment(At), Address.Ref, extentOf(Address, Bytes),
                  *InHostFunction};
+  New.Part.Whole = Mem.isWhole(Address, Bytes);
   // The first few accesses of a loop stand for the rest.
   constexpr size_t Sample = 8;
   auto Latest = llvm::ArrayRef(Run.Log.HostAccesses).take_back(2 * Sample);

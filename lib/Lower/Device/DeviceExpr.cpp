@@ -479,6 +479,25 @@ DeviceValue DeviceEvaluator::construct(const CXXConstructExpr *E) {
   return {};
 }
 
+std::optional<DeviceValue>
+DeviceEvaluator::intrinsic(StringRef Name, ArrayRef<const Expr *> Arguments) {
+  auto IsAmong = [&](size_t Count, std::initializer_list<StringRef> Names) {
+    return Arguments.size() == Count && llvm::is_contained(Names, Name);
+  };
+  if (IsAmong(2, {"__mul24", "__umul24"}))
+    return number(evaluate(Arguments[0]).Offset *
+                  evaluate(Arguments[1]).Offset);
+  if (IsAmong(1, {"thread_rank", "block_rank", "meta_group_rank"}))
+    return number({Linear::Varying});
+  if (!IsAmong(1, {"__ldg", "__ldca", "__ldcg", "__ldcs", "__ldlu"}) ||
+      !Arguments[0]->getType()->isPointerType())
+    return std::nullopt;
+  QualType T = Arguments[0]->getType()->getPointeeType();
+  DeviceValue Address = evaluate(Arguments[0]);
+  touch(Address, sizeOf(Context, T), Reads, Arguments[0]);
+  return load(Address, T);
+}
+
 DeviceValue DeviceEvaluator::call(const CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
@@ -507,6 +526,8 @@ DeviceValue DeviceEvaluator::call(const CallExpr *Call) {
       Args.push_back(evaluate(Argument));
     return calls(Callee, std::move(Args));
   }
+  if (std::optional<DeviceValue> Result = intrinsic(nameOf(Callee), Arguments))
+    return *Result;
   for (const Expr *Argument : Arguments) {
     handOver(Argument, atomicAccessOf(nameOf(Callee)));
     // A library algorithm calls the functor that it is given.
