@@ -29,6 +29,8 @@ struct Outcome {
   bool IsExact = false;
   /// It has left out calls for want of steps, events or threads.
   bool IsStarved = false;
+  /// Of several threads that were started alike to use CUDA, at most one has.
+  bool HasIdleWorkers = false;
   uint64_t Steps = 0;
 
   struct LimitReached {

@@ -93,7 +93,7 @@ void transfer(auto &IO, Is<Doubt> auto &Why) {
 
 void transfer(auto &IO, Is<Outcome> auto &Run) {
   auto &[Checked, Uploads, Written, Followed, Entered, Skipped, UnknownCall,
-         LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved,
+         LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved, HasIdleWorkers,
          Steps, Limits, Dump] = Run;
   IO.template each<std::pair<Place, VerdictSet::Entry>>(
       Checked.Verdicts.Entries, [&](auto &Use) {
@@ -114,7 +114,7 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
     transfer(IO, Call.second);
   });
   transfer(IO, UnknownCall);
-  IO.number(LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved,
+  IO.number(LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved, HasIdleWorkers,
             Steps);
   IO.template each<Outcome::LimitReached>(Limits, [&](auto &Reached) {
     IO.pointer(Reached.In);
@@ -137,13 +137,13 @@ Digest RunMemo::nameOf(StringRef Kind,
   const auto &[Limits, Globals, StartsProgram, GrowsWithCode, TracesThreads,
                ExploresErrorPaths, FollowsOnlySymbols, CallersOwnArguments,
                PlainAccessesOrderThreads, UnseenCodeIsForeign, TrustsUnseenCode,
-               CommitsToChoices, Goal, DeviceReachesHost, ChoosesOneDevice,
+               CommitsToChoices, Goal, FeedsWorkers, DeviceReachesHost, ChoosesOneDevice,
                Gpus] = Config;
   Hasher H;
   H.add(Contents.common(), Kind, Globals, StartsProgram, GrowsWithCode,
         TracesThreads, ExploresErrorPaths, FollowsOnlySymbols,
         CallersOwnArguments, PlainAccessesOrderThreads, UnseenCodeIsForeign,
-        TrustsUnseenCode, CommitsToChoices, DeviceReachesHost, ChoosesOneDevice,
+        TrustsUnseenCode, CommitsToChoices, FeedsWorkers, DeviceReachesHost, ChoosesOneDevice,
         Gpus);
   for (ArrayRef<const Routine *> Roots : Lists) {
     H.add(Roots.size());

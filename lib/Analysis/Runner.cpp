@@ -47,6 +47,25 @@ void dropAssumed(VerdictSet &Verdicts, const Trace &T) {
       Verdicts.Entries.erase(V.Where);
 }
 
+bool hasIdleWorkers(const Trace &T) {
+  std::vector<bool> Worked(T.Threads.size());
+  for (const Event &E : T.Events)
+    if (E.Is == Event::Work)
+      Worked[E.Thread] = true;
+  struct Crew {
+    unsigned Started = 0, Working = 0;
+  };
+  DenseMap<Place, Crew> Crews;
+  for (auto [Id, Thread] : enumerate(T.Threads))
+    if (Thread.MayUseCuda) {
+      Crew &Own = Crews[placeOf(T.Events[Thread.StartedBy].At)];
+      ++Own.Started;
+      Own.Working += Worked[Id];
+    }
+  return any_of(make_second_range(Crews),
+                [](const Crew &C) { return C.Started > 1 && C.Working < 2; });
+}
+
 void keepReach(const Trace &T, Outcome &Out) {
   Out.Entered.insert(T.Entered.begin(), T.Entered.end());
   for (const Gap &G : T.Gaps) {
@@ -141,6 +160,8 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
     Kind += ", with " + Gpus;
   if (Config.Goal)
     Kind += ", towards '" + Config.Goal->Goal.Name.str() + "'";
+  if (Config.FeedsWorkers)
+    Kind += ", with the workers' input at hand";
   auto Body = [&](Engine &E, Outcome &Out) -> const Trace & {
     const Trace &T = E.run(Roots);
     Out.Checked.Verdicts = check(T, Kind, Out);
@@ -156,6 +177,7 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
           return E.Is == Event::Reset ? E.Until == 0
                                       : E.Is == Event::Work && E.Thread != 0;
         });
+    Out.HasIdleWorkers = hasIdleWorkers(T);
     Out.Followed = T.Followed;
     // So late in a run for all configurations, little is still known. A
     // function that starts threads there needs a run of its own.
@@ -171,7 +193,17 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
                   });
     return T;
   };
-  return run(Kind, Roots, Config, Body);
+  Outcome Run = run(Kind, Roots, Config, Body);
+  // Their input may come by a way that a run cannot follow, such as a network.
+  if (Run.HasIdleWorkers && TrustsUnseenCode && Config.CommitsToChoices &&
+      !Config.FeedsWorkers) {
+    RunConfig Fed = Config;
+    Fed.FeedsWorkers = true;
+    Outcome Again = runFrom(Roots, Fed);
+    Run.Checked.Findings.absorb(std::move(Again.Checked.Findings));
+    Run.Dump += Again.Dump;
+  }
+  return Run;
 }
 
 Outcome Runner::runClient(const Engine::Client &Calls,

@@ -219,6 +219,10 @@ Value Calls::callRoutine(const Routine &R, const CallSite &Site) {
     return M.Policy.skip(R, Site,
                          Doubt{DoubtKind::CallLimit, placeOf(Site.At), &R});
 
+  if (M.Course.feeds(R, Site.At))
+    return M.Policy.skip(
+        R, Site, Rations::Refusal{{DoubtKind::CallLimit, placeOf(Site.At), &R}});
+
   std::optional<uint64_t> Allowance = M.Policy.allowance(R, Site);
   if (Doubt Refused = M.Cost.refuseCall(R, Site.At, Allowance)) {
     if (Refused.Kind == DoubtKind::DepthLimit &&

@@ -143,7 +143,7 @@ Value Contexts::choose(const Value &Device, const Step *At) {
     // In `if (Current != Wanted) cudaSetDevice(Wanted)` it cannot be 0.
     New.Ordinal = decide(Run.Now.On, Device) == true ? DevicesAssumed : 0;
   }
-  if (!Ranges.pin(Device, New.Ordinal))
+  if (!Ranges.settle(Device, New.Ordinal))
     return Device;
   if (Earlier == Chosen.end())
     Chosen.push_back(New);

@@ -389,10 +389,10 @@ Value Interpreter::spawn(const Frame &F, const Instr &I, const Value &Body) {
   }
   // Further threads that only compute, as a loader's do, need no turns.
   llvm::SmallVector<ThreadId, 2> &Earlier = Spawned[&I];
-  if (Reg Code = F.Code.Facts.operands(I)[0];
-      Earlier.size() >= M.Run.Config.Limits.UndecidedIterations &&
-      F[Code].Kind == Op::Closure &&
-      (effectsIn(F.Code, Code) & CallsCuda) == 0 &&
+  Reg Code = F.Code.Facts.operands(I)[0];
+  bool MayUseCuda = F[Code].Kind != Op::Closure ||
+                    (effectsIn(F.Code, Code) & CallsCuda) != 0;
+  if (Earlier.size() >= M.Run.Config.Limits.UndecidedIterations && !MayUseCuda &&
       M.Turns.hasFinished(Earlier.back())) {
     State Before = Now;
     Callees.call(Body, {{}, {}, At, Unit});
@@ -410,9 +410,10 @@ Value Interpreter::spawn(const Frame &F, const Instr &I, const Value &Body) {
     return M.Run.Values.fresh(Value::NonZero);
   }
   Earlier.push_back(M.Turns.numThreads());
-  return M.Threads.spawn(At, (I.Flags & Pooled) != 0, [this, Body, &Unit] {
-    auto Call = [&](const Value &Code) {
-      Callees.call(Code, {{}, {}, nullptr, Unit});
+  return M.Threads.spawn(At, (I.Flags & Pooled) != 0, [this, Body, &Unit, MayUseCuda] {
+    M.Run.Log.Threads[M.Run.Running].MayUseCuda = MayUseCuda;
+    auto Call = [&](const Value &Callee) {
+      Callees.call(Callee, {{}, {}, nullptr, Unit});
     };
     Call(Body);
     M.Exit.endThread(Call);

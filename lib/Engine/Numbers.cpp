@@ -23,6 +23,9 @@ Range Numbers::rangeOf(const Path *On, uint64_t Subject) const {
 
 Value Numbers::lookUp(const Value &V) const {
   Range Known = rangeOf(Run.Now.On, V.Name);
+  if (auto It = Settled.find(V.Name);
+      It != Settled.end() && Known.contains(It->second))
+    Known = {It->second, It->second};
   if (!isNumber(V) || Known.Low != Known.High)
     return V;
   Value Number = Value::integer(Known.Low + V.Offset).derivedFrom(V).lostTo(0);

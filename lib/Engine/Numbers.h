@@ -43,6 +43,14 @@ public:
   /// it.
   bool pin(const Value &V, int64_t Number);
 
+  /// The same for the other threads too, and for the paths that follow.
+  bool settle(const Value &V, int64_t Number) {
+    if (!pin(V, Number))
+      return false;
+    Settled.try_emplace(V.Name, Number - V.Offset);
+    return true;
+  }
+
   /// If the latest test has left `m * n` one value, takes values for m and n.
   void pinFactors();
   /// For a test such as `n - 1 >= 0`: takes n to be one more than it must be.
@@ -87,6 +95,7 @@ private:
   /// The names that any path has given a range, and a single value.
   llvm::DenseSet<uint64_t> Bounded, Pinned;
   llvm::SmallDenseSet<uint64_t, 2> Positive;
+  llvm::SmallDenseMap<uint64_t, int64_t, 2> Settled;
   /// The operands of each `i % n`, and the names of the n that count GPUs.
   llvm::DenseMap<uint64_t, std::pair<int64_t, Value>> Remainders;
   llvm::DenseSet<uint64_t> DeviceCounts;

@@ -28,10 +28,10 @@ std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
     if (All.Steps <= (Builds ? Limits.RationToBuild : Limits.RationToCompute))
       return std::nullopt;
     // What it may call through a pointer, as a pool's worker does, may differ.
-    EffectSet Anyway = Run.Config.TrustsUnseenCode ? 0 : EffectSet{OrdersThreads};
+    EffectSet Again =
+        Run.Config.TrustsUnseenCode ? 0 : Static & (All.Did | OrdersThreads);
     if ((R.PointerEffects & CallsCuda) == 0)
-      return Refusal{{DoubtKind::CallLimit, placeOf(At), &R},
-                     static_cast<EffectSet>(Static & (All.Did | Anyway))};
+      return Refusal{{DoubtKind::CallLimit, placeOf(At), &R}, Again};
   }
 
   auto Of = [&](uint64_t Key) {

@@ -88,6 +88,9 @@ struct RunConfig {
   bool CommitsToChoices = false;
   /// If set, that configuration is one that reaches a certain function.
   const Route *Goal = nullptr;
+  /// A thread that uses CUDA gets its input at once: a function without CUDA
+  /// that it would wait in is not followed.
+  bool FeedsWorkers = false;
   /// The GPU can use pageable memory, through HMM or ATS.
   bool DeviceReachesHost = false;
   /// The device numbers that the user or the caller chooses are all the same.

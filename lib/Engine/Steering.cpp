@@ -139,6 +139,13 @@ Value Steering::branch(const Frame &F, Reg Index, const Value &Condition,
       [&] { return Take(Else, !Best->First); });
 }
 
+bool Steering::feeds(const Routine &R, const Step *At) const {
+  return Run.Config.FeedsWorkers && Run.Running != 0 && At &&
+         (effectsOfCall(*At->In) & CallsCuda) != 0 &&
+         (R.Effects & (CallsCuda | StartsThreads | WaitsForThreads)) ==
+             WaitsForThreads;
+}
+
 Value Steering::reopen(const Routine &R, const Value &Result) {
   return Way && Run.Done.TestedInput && (R.Effects & CallsCuda) == 0 &&
                  (Result.isInteger(0) || Result.isInteger(1))

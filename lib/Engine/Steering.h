@@ -34,6 +34,8 @@ public:
     return Way && R.ReadsInput && (R.Effects & ~CallsIndirectly) == 0 &&
            (R.PointerEffects & CallsCuda) == 0 && !Way->passes(R);
   }
+  /// Whether to take the input that a worker waits for in this call as given.
+  bool feeds(const Routine &R, const Step *At) const;
   /// A function that parses options gives another answer for other options.
   Value reopen(const Routine &R, const Value &Result);
   /// Tells that the frame's paths have met at its end.

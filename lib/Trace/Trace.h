@@ -368,6 +368,7 @@ struct ThreadRecord {
   EventId StartedBy = 0;
   /// The function that a library's unseen caller runs on it.
   const Routine *Entry = nullptr;
+  bool MayUseCuda = false;
 };
 
 /// The events are in an order in which they can happen.
