@@ -29,7 +29,7 @@ struct Outcome {
   bool IsExact = false;
   /// It has left out calls for want of steps, events or threads.
   bool IsStarved = false;
-  /// Of several threads that were started alike to use CUDA, at most one has.
+  /// A thread that was started to use CUDA has not, and two like it have not.
   bool HasIdleWorkers = false;
   uint64_t Steps = 0;
 

@@ -93,8 +93,8 @@ void transfer(auto &IO, Is<Doubt> auto &Why) {
 
 void transfer(auto &IO, Is<Outcome> auto &Run) {
   auto &[Checked, Uploads, Written, Followed, Entered, Skipped, UnknownCall,
-         LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved, HasIdleWorkers,
-         Steps, Limits, Dump] = Run;
+         LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved,
+         HasIdleWorkers, Steps, Limits, Dump] = Run;
   IO.template each<std::pair<Place, VerdictSet::Entry>>(
       Checked.Verdicts.Entries, [&](auto &Use) {
         IO.place(Use.first);
@@ -114,8 +114,8 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
     transfer(IO, Call.second);
   });
   transfer(IO, UnknownCall);
-  IO.number(LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved, HasIdleWorkers,
-            Steps);
+  IO.number(LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved,
+            HasIdleWorkers, Steps);
   IO.template each<Outcome::LimitReached>(Limits, [&](auto &Reached) {
     IO.pointer(Reached.In);
     IO.number(Reached.Which, Reached.Unanalysed);
@@ -137,14 +137,14 @@ Digest RunMemo::nameOf(StringRef Kind,
   const auto &[Limits, Globals, StartsProgram, GrowsWithCode, TracesThreads,
                ExploresErrorPaths, FollowsOnlySymbols, CallersOwnArguments,
                PlainAccessesOrderThreads, UnseenCodeIsForeign, TrustsUnseenCode,
-               CommitsToChoices, Goal, FeedsWorkers, DeviceReachesHost, ChoosesOneDevice,
-               Gpus] = Config;
+               CommitsToChoices, Goal, FeedsWorkers, DeviceReachesHost,
+               ChoosesOneDevice, Gpus] = Config;
   Hasher H;
   H.add(Contents.common(), Kind, Globals, StartsProgram, GrowsWithCode,
         TracesThreads, ExploresErrorPaths, FollowsOnlySymbols,
         CallersOwnArguments, PlainAccessesOrderThreads, UnseenCodeIsForeign,
-        TrustsUnseenCode, CommitsToChoices, FeedsWorkers, DeviceReachesHost, ChoosesOneDevice,
-        Gpus);
+        TrustsUnseenCode, CommitsToChoices, FeedsWorkers, DeviceReachesHost,
+        ChoosesOneDevice, Gpus);
   for (ArrayRef<const Routine *> Roots : Lists) {
     H.add(Roots.size());
     for (const Routine *Root : Roots)

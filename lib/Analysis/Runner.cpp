@@ -62,8 +62,9 @@ bool hasIdleWorkers(const Trace &T) {
       ++Own.Started;
       Own.Working += Worked[Id];
     }
-  return any_of(make_second_range(Crews),
-                [](const Crew &C) { return C.Started > 1 && C.Working < 2; });
+  return any_of(make_second_range(Crews), [](const Crew &C) {
+    return C.Working < std::min(C.Started, 2U);
+  });
 }
 
 void keepReach(const Trace &T, Outcome &Out) {
@@ -186,7 +187,8 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
          ++Id)
       if (const Step *At = T.Events[T.Threads[Id].StartedBy].At)
         Out.Followed.erase(At->In->Original);
-    Out.IsExact = T.Gaps.empty() && T.Unresolved.empty() &&
+    Out.IsExact = !Out.HasIdleWorkers && T.Gaps.empty() &&
+                  T.Unresolved.empty() &&
                   none_of(T.Accesses, std::mem_fn(&Access::Perhaps)) &&
                   none_of(T.Events, [](const Event &E) {
                     return E.On || (E.Under && !E.Under->Device.constant());

@@ -221,7 +221,8 @@ Value Calls::callRoutine(const Routine &R, const CallSite &Site) {
 
   if (M.Course.feeds(R, Site.At))
     return M.Policy.skip(
-        R, Site, Rations::Refusal{{DoubtKind::CallLimit, placeOf(Site.At), &R}});
+        R, Site,
+        Rations::Refusal{{DoubtKind::CallLimit, placeOf(Site.At), &R}});
 
   std::optional<uint64_t> Allowance = M.Policy.allowance(R, Site);
   if (Doubt Refused = M.Cost.refuseCall(R, Site.At, Allowance)) {

@@ -390,10 +390,10 @@ Value Interpreter::spawn(const Frame &F, const Instr &I, const Value &Body) {
   // Further threads that only compute, as a loader's do, need no turns.
   llvm::SmallVector<ThreadId, 2> &Earlier = Spawned[&I];
   Reg Code = F.Code.Facts.operands(I)[0];
-  bool MayUseCuda = F[Code].Kind != Op::Closure ||
-                    (effectsIn(F.Code, Code) & CallsCuda) != 0;
-  if (Earlier.size() >= M.Run.Config.Limits.UndecidedIterations && !MayUseCuda &&
-      M.Turns.hasFinished(Earlier.back())) {
+  bool MayUseCuda =
+      F[Code].Kind != Op::Closure || (effectsIn(F.Code, Code) & CallsCuda) != 0;
+  if (Earlier.size() >= M.Run.Config.Limits.UndecidedIterations &&
+      !MayUseCuda && M.Turns.hasFinished(Earlier.back())) {
     State Before = Now;
     Callees.call(Body, {{}, {}, At, Unit});
     Now.Current = Before.Current;
@@ -410,14 +410,15 @@ Value Interpreter::spawn(const Frame &F, const Instr &I, const Value &Body) {
     return M.Run.Values.fresh(Value::NonZero);
   }
   Earlier.push_back(M.Turns.numThreads());
-  return M.Threads.spawn(At, (I.Flags & Pooled) != 0, [this, Body, &Unit, MayUseCuda] {
-    M.Run.Log.Threads[M.Run.Running].MayUseCuda = MayUseCuda;
-    auto Call = [&](const Value &Callee) {
-      Callees.call(Callee, {{}, {}, nullptr, Unit});
-    };
-    Call(Body);
-    M.Exit.endThread(Call);
-  });
+  return M.Threads.spawn(
+      At, (I.Flags & Pooled) != 0, [this, Body, &Unit, MayUseCuda] {
+        M.Run.Log.Threads[M.Run.Running].MayUseCuda = MayUseCuda;
+        auto Call = [&](const Value &Callee) {
+          Callees.call(Callee, {{}, {}, nullptr, Unit});
+        };
+        Call(Body);
+        M.Exit.endThread(Call);
+      });
 }
 
 void Interpreter::launch(const Frame &F, const Instr &I, Operands Args) {

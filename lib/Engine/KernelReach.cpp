@@ -133,8 +133,8 @@ Extent KernelReach::extent(const DeviceUse &Use, const Value &Base,
   Value Bytes = evaluate(Offset);
   bool IsUniform = Offset.Is == Linear::Uniform;
   // An allocation of one element leaves no choice.
-  if (Use.Size != 0 && Base.Is == Value::Pointer &&
-      (Use.How & Presumed) == 0 && Mem.isWhole(Base, Value::integer(Use.Size)))
+  if (Use.Size != 0 && Base.Is == Value::Pointer && (Use.How & Presumed) == 0 &&
+      Mem.isWhole(Base, Value::integer(Use.Size)))
     return {.Size = Use.Size, .IfAnyThread = How != ByFirstThread};
   if (Bytes.Is == Value::Undefined || (!IsUniform && How == BySomeThread))
     return {.Index = Base.Name, .Offset = Base.Offset, .Anywhere = true};

@@ -487,7 +487,9 @@ DeviceEvaluator::intrinsic(StringRef Name, ArrayRef<const Expr *> Arguments) {
   if (IsAmong(2, {"__mul24", "__umul24"}))
     return number(evaluate(Arguments[0]).Offset *
                   evaluate(Arguments[1]).Offset);
-  if (IsAmong(1, {"thread_rank", "block_rank", "meta_group_rank"}))
+  // A cooperative group's, which some groups declare static.
+  if (llvm::is_contained({"thread_rank", "block_rank", "meta_group_rank"},
+                         Name))
     return number({Linear::Varying});
   if (!IsAmong(1, {"__ldg", "__ldca", "__ldcg", "__ldcs", "__ldlu"}) ||
       !Arguments[0]->getType()->isPointerType())

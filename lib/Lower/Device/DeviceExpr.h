@@ -69,7 +69,8 @@ private:
                            std::vector<facts::DeviceValue> Args = {});
   /// The result of a function of the toolkit that computes an index or loads.
   std::optional<facts::DeviceValue>
-  intrinsic(llvm::StringRef Name, llvm::ArrayRef<const clang::Expr *> Arguments);
+  intrinsic(llvm::StringRef Name,
+            llvm::ArrayRef<const clang::Expr *> Arguments);
   /// Hands an argument to a function whose code is not followed. Atomically is
   /// the access of an atomic function, or else 0.
   void handOver(const clang::Expr *Argument, uint8_t Atomically);

@@ -264,14 +264,52 @@ void modelInsertion(const Use &U, const Sequence &Self, QualType Element) {
   L.store(U.Into, Position);
 }
 
+/// A `vector<bool>` has a byte for each element, and gives its address in a
+/// proxy. Its iterators are not followed.
+Modelled modelBits(const Use &U, const Sequence &Self) {
+  HostLowering &L = U.L;
+  if (!U.is("[]", "at", "front", "back")) {
+    if (!U.is("=", "capacity", "shrink_to_fit"))
+      L.emit(Op::Fill, {Self.first(), L.unknown(), L.unknown()});
+    return std::nullopt;
+  }
+  Reg Element = U.is("back")
+                    ? Self.last()
+                    : Self.at(U.is("front") ? L.integer(0) : U.value(0));
+  if (U.Returns->isBooleanType())
+    return L.loadAs(Element, U.Returns);
+  L.store(U.Into, Element);
+  return Done;
+}
+
 } // namespace
+
+Modelled modelBitReference(const Use &U) {
+  HostLowering &L = U.L;
+  QualType Bool = L.Context.BoolTy;
+  if (U.is("convert"))
+    return L.loadAs(L.load(U.This), Bool);
+  if (!U.is("=", "flip"))
+    return std::nullopt;
+  Operand New{U.is("flip") ? L.isZero(L.loadAs(L.load(U.This), Bool))
+              : U.Args[0].Type->isRecordType()
+                  ? L.loadAs(L.load(U.address(0)), Bool)
+                  : U.value(0),
+              Bool};
+  L.construct(L.load(U.This), Bool, New);
+  return U.This;
+}
 
 Modelled modelSequence(const Use &U) {
   HostLowering &L = U.L;
   QualType Element = typeArgument(U.Self, 0);
-  if (Element.isNull() || Element->isBooleanType())
+  if (Element.isNull())
     return std::nullopt;
   Sequence Self(U, U.This);
+  if (U.Kind == ClassKind::Vector && Element->isBooleanType() &&
+      !U.is("construct", "destroy", "size", "empty", "push_back", "pop_back",
+            "emplace_back", "clear", "assign", "resize", "reserve"))
+    return modelBits(U, Self);
   bool IsAdaptor = U.Kind == ClassKind::Queue || U.Kind == ClassKind::Stack;
 
   if (U.is("size"))

@@ -22,6 +22,8 @@ Modelled modelClass(const Use &U) {
   case ClassKind::Iterator:
   case ClassKind::ReverseIterator:
     return modelIterator(U);
+  case ClassKind::BitReference:
+    return modelBitReference(U);
   case ClassKind::Map:
   case ClassKind::Set:
     return modelMap(U);

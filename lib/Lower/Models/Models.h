@@ -100,6 +100,7 @@ Modelled modelSyncFunction(const Use &U);
 // ModelSequences.cpp
 Modelled modelSequence(const Use &U);
 Modelled modelIterator(const Use &U);
+Modelled modelBitReference(const Use &U);
 /// Only of floating-point numbers, which no run can compare.
 Modelled modelSort(const Use &U);
 Modelled modelIteratorOperator(const Use &U);
