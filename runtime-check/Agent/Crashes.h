@@ -1,4 +1,4 @@
-//===- Crashes.h - Crashes of the host on device memory ---------*- C++ -*-===//
+//===- Crashes.h - Crashes that show a fault --------------------*- C++ -*-===//
 
 #ifndef CUDATIDY_RUNTIME_AGENT_CRASHES_H
 #define CUDATIDY_RUNTIME_AGENT_CRASHES_H

@@ -254,6 +254,12 @@ void fake::replay(uint64_t Stream) {
   CALL(cuGraphLaunch, {Executable, reinterpret_cast<CUstream>(Stream)});
 }
 
+uint64_t fake::crashOn(uint64_t Stream) {
+  const volatile uint64_t Kept = Stream;
+  static const volatile uint64_t *volatile Freed = nullptr;
+  return *Freed + Kept; // NOLINT(clang-analyzer-core.NullDereference)
+}
+
 void fake::reset() {
   CALL(cuDevicePrimaryCtxReset_v2, {}, [] {
     const ContextData Data{context()};

@@ -60,6 +60,8 @@ void captureUpload(uint64_t Stream, uint64_t To, const int *From);
 void replay(uint64_t Stream);
 /// Ends the context.
 void reset();
+/// As CUDA does on a freed stream, before any callback.
+uint64_t crashOn(uint64_t Stream);
 
 /// While this is on, the device's work never ends.
 void keepBusy(bool On);

@@ -117,6 +117,7 @@ static const std::map<std::string, std::function<void()>> Actions = {
     {"kernel-on-nothing", [] { launch(Stream, {128}); }},
     {"host-on-device", [] { storeTo(Buffer); }},
     {"host-on-nothing", [] { storeTo(64); }},
+    {"crash-on-stream", [] { crashOn(Stream); }},
     {"raise", [] { std::raise(SIGSEGV); }},
     {"handler", handleCrashes},
     {"late-abort", [] { std::atexit(abortOnFailure); }},

@@ -318,7 +318,9 @@ protected:
   bool launch(uint64_t Key, uint64_t Stream = StreamA) {
     if (InARow.absorbs(Key, Stream, Main.progress()))
       return false;
-    Main.launch(Stream, Buffer, Mode::Write);
+    Touch Known = measured(Buffer, 4, Mode::Write);
+    Known.From = Basis::Inferred;
+    Main.work(Launch, Known, Stream, Flag::Measured);
     return true;
   }
 

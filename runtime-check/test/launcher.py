@@ -270,6 +270,11 @@ class Resources(InFolder):
         self.finds("cuda-cross-context-handle", "start reset clear")
         self.check(0, "start reset new-stream clear")
 
+    def test_cuda_crashes_on_a_stream_after_a_reset(self):
+        self.finds("cuda-cross-context-handle", "start reset crash-on-stream")
+        for actions in ("start crash-on-stream", "start reset host-on-nothing"):
+            self.assertEqual(self.check(-signal.SIGSEGV, actions), "")
+
     def test_the_source_of_an_upload(self):
         self.finds("cuda-async-host-buffer", "start register upload change wait")
         self.finds("cuda-async-host-buffer", "start register upload change upload")
