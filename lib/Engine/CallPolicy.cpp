@@ -63,8 +63,11 @@ void CallPolicy::assume(EffectSet Effects, const Step *At,
   Out.gap(At,
           Effects & (CallsCuda | NamesSymbol | ChangesDevice | StartsThreads),
           Skipped, Why);
-  // The summary of a function that is in sight is no guess.
-  if (Run.Config.TrustsUnseenCode)
+  // The summary of a function that is in sight is no guess. Nor is what it
+  // calls through pointers, where a run has merely used up its budget.
+  if (Run.Config.TrustsUnseenCode &&
+      !(Skipped && (Why.Kind == DoubtKind::StepLimit ||
+                    Why.Kind == DoubtKind::EventLimit)))
     Effects &= Skipped ? Skipped->Effects
                        : (Why.Kind == DoubtKind::LibraryCall
                               ? EffectSet{WaitsForDevice}

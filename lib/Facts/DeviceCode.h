@@ -29,8 +29,8 @@ enum Access : uint8_t {
   InAlternative = 16,
   /// The address goes where it is not followed, so it may be written.
   Escapes = 32,
-  /// It is volatile, or an atomic of system scope: it expects other work to use
-  /// the value meanwhile.
+  /// It is volatile, or an atomic load: it expects other work to use the value
+  /// meanwhile.
   Polls = 64,
   /// The address is called as a function.
   Executes = 128,

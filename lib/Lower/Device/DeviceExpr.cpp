@@ -438,12 +438,16 @@ DeviceValue DeviceEvaluator::calls(const FunctionDecl *Callee,
   return Result;
 }
 
-/// What an atomic function does to its target, or 0 for any other function. One
-/// of system scope is meant to meet the host or another GPU there.
-static uint8_t atomicAccessOf(StringRef Name) {
-  if (!Name.starts_with("atomic"))
+/// What an atomic function does to its target, or 0 for any other function.
+/// `atomicAdd(Flag, 0)` is the usual way to load a flag that others set.
+static uint8_t atomicAccessOf(const ASTContext &Context, const CallExpr *Call) {
+  StringRef Name = nameOf(Call->getDirectCallee());
+  if (!Name.consume_front("atomic"))
     return 0;
-  return Reads | Updates | (Name.ends_with("_system") ? Polls : 0);
+  bool OnlyLoads = (Name.starts_with("Add") || Name.starts_with("Or")) &&
+                   Call->getNumArgs() == 2 &&
+                   constantOf(Context, Call->getArg(1)) == 0;
+  return Reads | (OnlyLoads ? Polls : Updates);
 }
 
 void DeviceEvaluator::handOver(const Expr *Argument, uint8_t Atomically) {
@@ -531,7 +535,7 @@ DeviceValue DeviceEvaluator::call(const CallExpr *Call) {
   if (std::optional<DeviceValue> Result = intrinsic(nameOf(Callee), Arguments))
     return *Result;
   for (const Expr *Argument : Arguments) {
-    handOver(Argument, atomicAccessOf(nameOf(Callee)));
+    handOver(Argument, atomicAccessOf(Context, Call));
     // A library algorithm calls the functor that it is given.
     if (const CXXRecordDecl *Class = classOf(Argument->getType());
         Class && Callee && !Unit.isSystem(Class))
