@@ -334,9 +334,17 @@ AnalysisResult linkAndAnalyse(Program &Linked, ArrayRef<facts::Unit> Units,
                               const AnalysisOptions &Options, unsigned Jobs,
                               std::string *Memo) {
   link(Linked, Units, Options.WholeBuild);
-  summarise(Linked, Jobs);
+  // The keys depend on no summary.
+  std::optional<Keys> Names;
+  inParallel(Memo ? 2 : 1, Jobs, [&](size_t Task) {
+    if (Task == 0)
+      summarise(Linked, Jobs);
+    else
+      Names.emplace(Linked, Jobs);
+  });
   auto Earlier =
-      Memo ? std::make_unique<RunMemo>(Linked, *Memo, Jobs) : nullptr;
+      Names ? std::make_unique<RunMemo>(Linked, std::move(*Names), *Memo)
+            : nullptr;
   auto Analyse = [&](bool TrustsUnseenCode) {
     return Analyser(Linked, Options, Jobs, TrustsUnseenCode, Earlier.get())
         .run();

@@ -124,8 +124,8 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
 
 } // namespace
 
-RunMemo::RunMemo(const Program &P, StringRef Earlier, unsigned Jobs)
-    : P(P), Names(P, Jobs), Contents(P, Names) {
+RunMemo::RunMemo(const Program &P, Keys Names, StringRef Earlier)
+    : P(P), Names(std::move(Names)), Contents(P, this->Names) {
   if (!decode(Earlier, this->Earlier))
     this->Earlier.clear();
 }

@@ -17,7 +17,7 @@ namespace cudatidy::analysis {
 class RunMemo {
 public:
   /// Earlier is empty, or what encode() gave with the same options.
-  RunMemo(const Program &P, llvm::StringRef Earlier, unsigned Jobs);
+  RunMemo(const Program &P, Keys Names, llvm::StringRef Earlier);
 
   /// Covers all that a run depends on, other than the code that it reaches.
   Digest nameOf(llvm::StringRef Kind,
