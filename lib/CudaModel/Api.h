@@ -212,6 +212,7 @@ enum class DriverAction : uint8_t {
   OpenSharedEvent,
   UnregisterHostMemory,
   SetPoolAccess,
+  GetPoolAccess,
   GetLibraryGlobal,
   GetModuleGlobal,
   RunHostFunction,
@@ -259,13 +260,16 @@ enum class DeviceAction : uint8_t {
   DisablePeer,
   /// A copy that is serialised with the work of both devices.
   CopyPeer,
-  /// These name devices in a CUmemAllocationProp, in a CUmemPoolProps, or in a
-  /// list of CUmemAccessDesc.
+  /// These name devices in a CUmemLocation that an argument leads to.
   CreateMemory,
   GetGranularity,
   CreatePool,
   SetMemoryAccess,
   SetPoolAccess,
+  GetPoolAccess,
+  GetOfLocation,
+  SetPoolOfLocation,
+  AddAllocationNode,
   TakeLastError,
   PeekAtLastError,
   /// Its result is no cudaError_t, and so never the last error.

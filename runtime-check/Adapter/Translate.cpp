@@ -91,6 +91,15 @@ static void onSetPoolAccess(Call &C) {
     C.emit(C.event(SharePool, Access.location.id));
 }
 
+/// A program that is told that it has access need not ask for it.
+static void onGetPoolAccess(Call &C) {
+  const auto &Place = *pointerTo<CUmemLocation>(C.argument(2U));
+  if (*pointerTo<CUmemAccess_flags>(C.argument(0U)) !=
+          CU_MEM_ACCESS_FLAGS_PROT_NONE &&
+      Place.type == CU_MEM_LOCATION_TYPE_DEVICE)
+    C.emit(C.event(SharePool, Place.id));
+}
+
 static void onCreateStream(Call &C) {
   Event E = C.eventOn(C.result(), CreateStream);
   if ((C.argument(Role::Flags) & api::NonBlockingFlag) != 0)
@@ -294,6 +303,8 @@ static Translation translateDriverAction(api::DriverAction Does) {
     return {onUnregister};
   case Is::SetPoolAccess:
     return after(onSetPoolAccess);
+  case Is::GetPoolAccess:
+    return after(onGetPoolAccess);
   case Is::GetLibraryGlobal:
     return always(onGetLibraryGlobal);
   case Is::GetModuleGlobal:

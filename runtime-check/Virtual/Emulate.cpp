@@ -61,6 +61,9 @@ constexpr Embedded EmbeddedDevices[] = {
      offsetof(CUmemAccessDesc, location), true},
     {Is::SetPoolAccess, 1, sizeof(CUmemAccessDesc),
      offsetof(CUmemAccessDesc, location), true},
+    {Is::GetPoolAccess, 2, sizeof(CUmemLocation), 0, false},
+    {Is::GetOfLocation, 1, sizeof(CUmemLocation), 0, false},
+    {Is::SetPoolOfLocation, 0, sizeof(CUmemLocation), 0, false},
 };
 
 constinit static VirtualDevices *Devices = nullptr;
@@ -74,20 +77,34 @@ static void replace(char *Place, uint64_t Value, size_t Size) {
   std::memcpy(Place, &Value, Size);
 }
 
-/// The program's struct may be read-only, so the driver gets a copy.
-static void replaceEmbedded(const Embedded &Where, const ApiCall &Call) {
-  const size_t Bytes =
-      Where.Size * (Where.IsList ? Call.argument(Where.Position + 1) : 1);
-  if (Call.argument(Where.Position) == 0 || Bytes > View.Copy.size())
+static bool isAdded(const CUmemLocation &Place) {
+  return Place.type == CU_MEM_LOCATION_TYPE_DEVICE &&
+         Devices->isAdded(Place.id);
+}
+
+/// The program's structs may be read-only, so the pointer to them is replaced
+/// by one to a copy.
+static void replaceStructs(char *Pointer, size_t Count, size_t Size,
+                           size_t Location) {
+  const void *Structs = nullptr;
+  std::memcpy(static_cast<void *>(&Structs), Pointer, sizeof Structs);
+  if (!Structs || Count > View.Copy.size() / Size)
     return;
-  std::memcpy(View.Copy.data(), pointerTo<char>(Call.argument(Where.Position)),
-              Bytes);
-  for (size_t At = Where.Location; At < Bytes; At += Where.Size)
+  std::memcpy(View.Copy.data(), Structs, Count * Size);
+  for (size_t At = Location; At < Count * Size; At += Size)
     if (auto &Place = *reinterpret_cast<CUmemLocation *>(&View.Copy[At]);
-        Place.type == CU_MEM_LOCATION_TYPE_DEVICE && Devices->isAdded(Place.id))
+        isAdded(Place))
       Place.id = 0;
-  replace(Call.Arguments + Call.Layout->Arguments[Where.Position].Offset,
-          addressOf(View.Copy.data()), sizeof(void *));
+  replace(Pointer, addressOf(View.Copy.data()), sizeof Structs);
+}
+
+/// The driver writes its result to this struct, so no copy will do.
+static void replaceInNode(CUDA_MEM_ALLOC_NODE_PARAMS &Node) {
+  if (CUmemLocation &Place = Node.poolProps.location; isAdded(Place))
+    replace(reinterpret_cast<char *>(&Place.id), 0, sizeof Place.id);
+  replaceStructs(reinterpret_cast<char *>(&Node.accessDescs),
+                 Node.accessDescCount, sizeof(CUmemAccessDesc),
+                 offsetof(CUmemAccessDesc, location));
 }
 
 /// For device 0, these would act on the real primary context.
@@ -129,7 +146,12 @@ void emulateEntry(const Emulation &Function, const ApiCall &Call) {
       replace(Call.Arguments + One.DeviceOffset, 0, sizeof(int));
   for (const Embedded &Where : EmbeddedDevices)
     if (Function.Does == Where.Does)
-      replaceEmbedded(Where, Call);
+      replaceStructs(Call.Arguments +
+                         Call.Layout->Arguments[Where.Position].Offset,
+                     Where.IsList ? Call.argument(Where.Position + 1) : 1,
+                     Where.Size, Where.Location);
+  if (Function.Does == Is::AddAllocationNode && Call.lastArgument() != 0)
+    replaceInNode(*pointerTo<CUDA_MEM_ALLOC_NODE_PARAMS>(Call.lastArgument()));
 }
 
 /// Whether a driver call comes from the runtime or another of NVIDIA's

@@ -49,6 +49,30 @@ static void useDriver() {
   EXPECT(cuDevicePrimaryCtxRelease(Device) == CUDA_SUCCESS);
 }
 
+/// These calls name the device inside a struct.
+static void useLocations() {
+  cudaMemPoolProps Second{};
+  Second.allocType = cudaMemAllocationTypePinned;
+  Second.location = {cudaMemLocationTypeDevice, 1};
+  cudaMemPool_t Pool = nullptr;
+  cudaMemAccessFlags Access = cudaMemAccessFlagsProtNone;
+  EXPECT(cudaMemPoolCreate(&Pool, &Second) == cudaSuccess);
+  EXPECT(cudaMemPoolGetAccess(&Access, Pool, &Second.location) == cudaSuccess);
+  EXPECT(Access == cudaMemAccessFlagsProtReadWrite);
+  EXPECT(cudaMemPoolDestroy(Pool) == cudaSuccess);
+
+  cudaGraph_t Graph = nullptr;
+  cudaGraphNode_t Node = nullptr;
+  cudaMemAllocNodeParams Request{};
+  Request.poolProps = Second;
+  Request.bytesize = sizeof(int);
+  EXPECT(cudaGraphCreate(&Graph, 0) == cudaSuccess);
+  EXPECT(cudaGraphAddMemAllocNode(&Node, Graph, nullptr, 0, &Request) ==
+         cudaSuccess);
+  EXPECT(Request.dptr && Request.poolProps.location.id == 1);
+  EXPECT(cudaGraphDestroy(Graph) == cudaSuccess);
+}
+
 int main(int, char **Words) {
   const std::string Form = Words[1];
   int Count = 0;
@@ -71,6 +95,7 @@ int main(int, char **Words) {
   }
   EXPECT(gain(Second) == 2);
   useDriver();
+  useLocations();
 
   cudaDeviceProp Properties{};
   cudaPointerAttributes Attributes{};
