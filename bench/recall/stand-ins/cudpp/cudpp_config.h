@@ -1,0 +1,1 @@
+// Stands in for the configuration that CUDPP's CMake build generates.
