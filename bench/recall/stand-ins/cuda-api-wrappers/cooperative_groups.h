@@ -1,0 +1,1 @@
+// Stands in for a header whose newer versions bring a clashing cuda::std.
