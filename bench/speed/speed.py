@@ -68,31 +68,39 @@ def median(costs: Iterable[Cost]) -> Cost:
     return ranked[len(ranked) // 2]
 
 
-def time_edit(tool: list[str], file: Path, body: str) -> Cost:
-    """Add a function to the file for one run. Its contents and times are put back."""
-    before = file.stat()
+def time_edit(tool: list[str], file: Path, text: str, line: int | None = None) -> Cost:
+    """Put the text before a line, or at the end, for one run. The file's times are kept."""
+    before, contents = file.stat(), file.read_bytes()
+    lines = contents.splitlines(keepends=True)
+    lines.insert(len(lines) if line is None else line - 1, f"\n{text}\n".encode())
     try:
-        with file.open("a") as stream:
-            stream.write(f"\nint edited_for_the_benchmark(void) {{ return {body}; }}\n")
+        file.write_bytes(b"".join(lines))
         return run(tool)
     finally:
-        os.truncate(file, before.st_size)
+        file.write_bytes(contents)
         os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def compare_edits(tool: list[str], alone: list[str], file: Path, peer: Cost) -> None:
+def compare_edits(
+    tool: list[str], alone: list[str], file: Path, line: int | None, peer: Cost
+) -> None:
     """These runs are short, so they take turns. No edit is one that the cache has seen."""
+    numbers = range(1, EDIT_ROUNDS + 1)
+    function = "int edited_for_the_benchmark(void) {{ return {}; }}".format
     rounds = [
         (
-            time_edit(tool, file, str(number)),
-            time_edit(tool, file, f"cudaFree(0) + {number}"),
+            time_edit(tool, file, function(number)),
+            time_edit(tool, file, function(f"cudaFree(0) + {number}")),
             run(alone),
         )
-        for number in range(1, EDIT_ROUNDS + 1)
+        for number in numbers
     ]
     plain, with_cuda, stock = map(median, zip(*rounds))
-    report("cuda-tidy, one file edited", plain, peer)
-    report("the same with a new CUDA call", with_cuda, peer)
+    report("cuda-tidy, a new function", plain, peer)
+    report("the same with a CUDA call", with_cuda, peer)
+    if line:
+        inside = (time_edit(tool, file, "cudaFree(0);" * number, line) for number in numbers)
+        report("a CUDA call in an old function", median(inside), peer)
     report("clang-tidy, that file alone", stock, peer)
 
 
@@ -121,7 +129,7 @@ def measure(args: argparse.Namespace, scratch: Path) -> None:
     report("cuda-tidy, nothing changed", run(tool), peer)
     if args.edit:
         alone = [*stock, f"--checks={CHEAP_CHECK}", str(args.edit)]
-        compare_edits(tool, alone, args.edit, peer)
+        compare_edits(tool, alone, args.edit, args.line, peer)
 
 
 def main() -> None:
@@ -132,6 +140,7 @@ def main() -> None:
     parser.add_argument("--clang-tidy", default=shutil.which("clang-tidy-22") or "clang-tidy")
     parser.add_argument("--plugin", action="store_true", help="also time the plugin")
     parser.add_argument("--edit", type=Path, help="a CUDA file to change for one run, and restore")
+    parser.add_argument("--line", type=int, help="a line of that file inside a host function")
     parser.add_argument("-j", type=int, default=len(os.sched_getaffinity(0)))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
