@@ -15,11 +15,11 @@ constexpr size_t Window = 32;
 class LoanSearch {
 public:
   explicit LoanSearch(Inquiry &Q) : Q(Q), T(Q.T) {
-    for (const Loan &L : T.Loans)
+    for (const Loan &L : T.Loans) {
       ByBuffer[L.Buffer].push_back(&L);
-    for (const Loan &L : T.Loans)
       if (L.OnlyNeedsLife && T.Events[L.When].Polls)
         Signalled.insert(L.When);
+    }
   }
 
   void check(const HostAccess &A) {
@@ -60,6 +60,18 @@ private:
                : true;
   }
 
+  /// Whether the host reads results, in parts that are not known, before any of
+  /// the downloads into their buffer has ended.
+  bool likelyAwaits(const Loan &L, const HostAccess &A) {
+    return T.IsTrusting && A.Is == HostAccess::Read && L.By == Access::Copy &&
+           (A.Part.Index != 0 || A.Part.Size == 0) &&
+           !overlap(L.Part, A.Part).isNo() &&
+           none_of(ByBuffer[A.Buffer], [&](const Loan *Other) {
+             return Other->Writes &&
+                    Q.Order.knownDone(Other->When, A.When.After);
+           });
+  }
+
   void checkPending(const Loan &L, const HostAccess &A) {
     EventId Latest = A.When.After;
     bool Ends = A.Is == HostAccess::EndOfLife;
@@ -71,7 +83,9 @@ private:
     if (T.Events[L.When].ReplayedBy && L.OnlyNeedsLife && L.By == Access::Copy)
       return;
     Candidate C(Q);
-    if (!C.needs(Ends ? true : overlap(L.Part, A.Part) & goesAhead(L)) ||
+    if (!C.needs(Ends ? true
+                      : (overlap(L.Part, A.Part) | likelyAwaits(L, A)) &
+                            goesAhead(L)) ||
         !confirm(C, L, A))
       return;
     constexpr StringRef Verbs[] = {"reads ", "changes ", "ends the life of "};

@@ -19,23 +19,37 @@ class StreamSearch {
 public:
   explicit StreamSearch(Inquiry &Q) : Q(Q), T(Q.T) {}
 
-  void check(EventId Allocation, AccessList All) {
-    Reported = false;
+  void check(EventId Allocation, AccessList Accesses) {
+    All = Accesses;
+    Reported.clear();
     IsWhole = isUploadedWhole(All);
     for (auto [Index, Later] : enumerate(All)) {
       AccessList Before = All.take_front(Index).take_back(Window);
-      if (Reported || !Q.spend(Before.size(), All))
+      if (!Q.spend(Before.size(), All))
         return;
-      if (T.Events[Allocation].Pooled && !T.Events[Allocation].InGraph)
+      if (T.Events[Allocation].Pooled && !T.Events[Allocation].InGraph &&
+          Reported.empty())
         checkAllocation(*Later);
       for (const Access *Earlier : reverse(Before))
         if (T.of(*Earlier).Thread == T.of(*Later).Thread &&
-            Earlier->When != Later->When && !Reported)
+            Earlier->When != Later->When && isNew(*Earlier, *Later))
           checkPair(*Earlier, *Later);
     }
   }
 
 private:
+  /// One missing wait gives a buffer many conflicts. A further one has another
+  /// cause if it is between other statements, and the reported work has ended.
+  bool isNew(const Access &First, const Access &Second) const {
+    return all_of(Reported, [&](EventId Id) {
+      Place Known = placeOf(T.Events[Id].At);
+      return Known != placeOf(T.of(First).At) &&
+             Known != placeOf(T.of(Second).At) && Id < First.When &&
+             Q.Order.doneBefore(Id, First.When) &&
+             Q.Order.doneBefore(Id, Second.When);
+    });
+  }
+
   bool isFree(const Access &A) const { return T.of(A).Is == Event::Free; }
   std::string verbOf(const Access &A) const {
     return isFree(A) ? "frees" : changes(A) ? "writes" : "reads";
@@ -130,7 +144,8 @@ private:
                       mayWatch(First, Second) |
                       isSwitchedOff(T, First, Second)) ||
         !C.needs(collide(First, Second) |
-                 (IsWhole && (First.Part.Anywhere || Second.Part.Anywhere))) ||
+                 ((IsWhole && (First.Part.Anywhere || Second.Part.Anywhere)) ||
+                  likelyFeeds(Q, All, First, Second))) ||
         !C.confirm({First.When, Second.When}))
       return;
     std::string Fault = agentOf(T, Second) + " " + verbOf(Second) + " " +
@@ -155,7 +170,7 @@ private:
         C.isExcusedBy(areOrdered(Made.Queue, T.of(Use).Queue)) ||
         !C.confirm({Use.Allocation, Use.When}))
       return;
-    Reported = true;
+    Reported.append({Use.Allocation, Use.When});
     Evidence D(Q, Rule::StreamRace, placeOf(T.of(Use).At), Use.Text,
                agentOf(T, Use) + " uses " + nameOf(Use, Use) +
                    " in a stream that does not wait for " + Made.Name +
@@ -171,7 +186,7 @@ private:
   }
 
   void report(const Access &First, const Access &Second, const Twine &Message) {
-    Reported = true;
+    Reported.append({First.When, Second.When});
     Evidence D(Q, Rule::StreamRace, placeOf(T.of(Second).At), Second.Text,
                Message);
     D.noteAccess(First, isFree(First) ? "frees" : "uses", "the memory");
@@ -198,8 +213,9 @@ private:
   std::optional<HappensBefore> Unstaged;
   DenseMap<EventId, bool> Waits;
   DenseMap<std::tuple<Place, Place, const Routine *>, const Step *> FirstUses;
-  /// A buffer's conflicts have one cause, so only its first is reported.
-  bool Reported = false;
+  /// The accesses to the current buffer, and the events of its findings.
+  AccessList All;
+  SmallVector<EventId> Reported;
   bool IsWhole = false;
 };
 

@@ -114,6 +114,20 @@ private:
            placeOf(T.of(First).At) == placeOf(T.of(Read).At);
   }
 
+  /// Maybe, if the same upload has reached the read's instance on another path.
+  /// The run may only have lost the test that leads from there to the read.
+  Truth isRepeatedFor(const Access &Write, const Access &Read) const {
+    Place Where = placeOf(T.of(Write).At);
+    return any_of(All,
+                  [&](const Access *A) {
+                    return A->When < Read.When && A != &Write &&
+                           placeOf(T.of(*A).At) == Where &&
+                           reaches(*A, Read).isYes();
+                  })
+               ? Truth::maybe({DoubtKind::Conditional, Where})
+               : false;
+  }
+
   /// A write went to another context's instance, and none to the read's.
   void checkContexts(const Access &Read) {
     if (probesInitialValue(Read))
@@ -141,8 +155,9 @@ private:
     Truth Unwritten =
         AllWritersSeen & !(Written | Q.unseenCodeWrites(Symbol, Read.When));
     for (const Access *Write : reverse(Elsewhere))
-      if (Candidate C(Q);
-          C.needs(Unwritten) && C.confirm({Write->When, Read.When})) {
+      if (Candidate C(Q); C.needs(Unwritten) &&
+                          !C.isExcusedBy(isRepeatedFor(*Write, Read)) &&
+                          C.confirm({Write->When, Read.When})) {
         report(*Write, Read);
         return;
       }

@@ -66,8 +66,9 @@ private:
     Candidate C(Q);
     if (Q.Order.doneBefore(First.When, Second.When) ||
         C.isExcusedBy(isSwitchedOff(T, First, Second)) ||
-        !C.needs(conflict(First, Second)) || !C.needs(collide(First, Second)) ||
+        !C.needs(conflict(First, Second)) ||
         C.isExcusedBy(areOrdered(T.of(First).Queue, T.of(Second).Queue)) ||
+        !C.needs(collide(First, Second) | likelyFeeds(Q, All, First, Second)) ||
         (First.By == Access::Copy && overwrites(First) && overwrites(Second) &&
          First.Fingerprint == Second.Fingerprint) ||
         C.isExcusedBy(areExclusive(First, Second, /*Ordered=*/true)) ||
@@ -100,6 +101,16 @@ private:
     Q.Out.Findings.add(std::move(D));
   }
 
+  /// Maybe, if the run has lost count of the threads that start where this one
+  /// does. It then misses the destructor that would stop and join them.
+  Truth mayHaveEnded(const Access &Use) const {
+    for (const ThreadRecord &Twin : T.Threads)
+      if (const Event &Start = T.Events[Twin.StartedBy];
+          Start.isGeneric() && placeOf(Start.At) == startOf(Use))
+        return Truth::maybe({DoubtKind::LaterIterations, placeOf(Start.At)});
+    return false;
+  }
+
   void checkFree(const Access &Free, const Access &Use) {
     const Event &Freed = T.of(Free);
     auto MaybeIf = [&](bool Condition, DoubtKind Kind) {
@@ -112,7 +123,8 @@ private:
                               DoubtKind::SharedOwnership)) ||
         C.isExcusedBy(MaybeIf(Use.InStruct, DoubtKind::KernelAccess)) ||
         C.isExcusedBy(Afterwards ? MaybeIf(!implies(T.of(Use).On, Freed.On),
-                                           DoubtKind::Conditional)
+                                           DoubtKind::Conditional) |
+                                       mayHaveEnded(Use)
                                  : areExclusive(Free, Use, !Freed.HostWaits)) ||
         !C.confirm({Free.When, Use.When}) || std::exchange(ReportedFree, true))
       return;

@@ -62,6 +62,60 @@ bool isUploadedWhole(llvm::ArrayRef<const Access *> All) {
   });
 }
 
+static bool isSameStatement(const Event &A, const Event &B) {
+  return A.Thread == B.Thread && placeOf(A.At) == placeOf(B.At) &&
+         areOrdered(A.Queue, B.Queue).isYes();
+}
+
+/// What the last iteration of a loop prepares for the next is never needed.
+static bool isLastOfSeveral(const Trace &T, const Access &A) {
+  auto Repeats = [&](const Event &E) {
+    return E.Is == Event::Work && isSameStatement(E, T.of(A)) && !E.isGeneric();
+  };
+  return llvm::any_of(llvm::ArrayRef(T.Events).take_front(A.When), Repeats) &&
+         llvm::none_of(llvm::drop_begin(T.Events, A.When + 1), Repeats);
+}
+
+/// Whether nothing that waits for the write reads it before it is made again.
+static bool isNeverRead(const Inquiry &Q, AccessList All, const Access &Write) {
+  const Event &Own = Q.T.of(Write);
+  const auto *Next = llvm::find_if(All, [&](const Access *A) {
+    return A->When > Write.When && isSameStatement(Q.T.of(*A), Own) &&
+           A->Part == Write.Part;
+  });
+  return llvm::none_of(All, [&](const Access *A) {
+    return A->When > Write.When && Q.T.of(*A).Is != Event::Free &&
+           !does(*A, Reads).isNo() && !overlap(Write.Part, A->Part).isNo() &&
+           Q.Order.doneBefore(Write.When, A->When) &&
+           (Next == All.end() || !Q.Order.doneBefore((*Next)->When, A->When));
+  });
+}
+
+static bool isNeverFed(const Inquiry &Q, AccessList All, const Access &Read) {
+  return llvm::none_of(All, [&](const Access *A) {
+    return !does(*A, Overwrites | Updates).isNo() &&
+           !overlap(A->Part, Read.Part).isNo() &&
+           (A->When == Read.When ||
+            (A->When < Read.When && Q.Order.doneBefore(A->When, Read.When)));
+  });
+}
+
+bool likelyFeeds(Inquiry &Q, AccessList All, const Access &A, const Access &B) {
+  const Access &Write = changes(A) ? A : B;
+  const Access &Read = changes(A) ? B : A;
+  // Kernels that work in place often share a buffer out. And the host can read
+  // managed memory itself.
+  return Q.T.IsTrusting && (Read.How & Reads) != 0 &&
+         (!changes(Read) || Write.By != Access::Kernel) &&
+         !Q.T.Events[Read.Allocation].Shared &&
+         !overlap(A.Part, B.Part).isNo() &&
+         (Write.When < Read.When ||
+          Q.T.of(Write).Thread != Q.T.of(Read).Thread) &&
+         Q.spend(All.size(), {}) &&
+         (isNeverFed(Q, All, Read) ||
+          (isNeverRead(Q, All, Write) && !isLastOfSeveral(Q.T, Write)));
+}
+
 std::string nameOf(const Access &A, const Access &B) {
   return quoted(A.Text.empty() ? B.Text : A.Text, "a device pointer");
 }

@@ -3,6 +3,7 @@
 #ifndef CUDATIDY_CHECKS_SUPPORT_CONFLICT_H
 #define CUDATIDY_CHECKS_SUPPORT_CONFLICT_H
 
+#include "Support/Inquiry.h"
 #include "Trace/Compare.h"
 #include <string>
 
@@ -31,6 +32,11 @@ Truth isSwitchedOff(const Trace &T, const Access &A, const Access &Later);
 bool isUploadedWhole(llvm::ArrayRef<const Access *> All);
 /// The pointer as either writes it, in quotes.
 std::string nameOf(const Access &A, const Access &B);
+
+/// Whether one of two accesses to an allocation is likely to read what the
+/// other writes, though their parts are not known: nothing else would read the
+/// data, or give the reader any. All has the allocation's accesses.
+bool likelyFeeds(Inquiry &Q, AccessList All, const Access &A, const Access &B);
 
 } // namespace cudatidy::analysis
 

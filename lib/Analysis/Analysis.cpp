@@ -9,6 +9,7 @@
 #include "Link/Linker.h"
 #include "Link/Parallel.h"
 #include "Summary/Effects.h"
+#include "Summary/Regions.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
@@ -136,7 +137,7 @@ private:
         });
     std::deque<Survey> Surveys;
     for (auto [Roots, First] : zip(Each, Outcomes))
-      Surveys.emplace_back(P, Roots, std::move(First));
+      Surveys.emplace_back(P, Roots, std::move(First), Runs.TrustsUnseenCode);
     using Task = std::pair<Survey *, const Route *>;
     auto RunAll = [&](ArrayRef<Task> Wave) {
       uint64_t Steps = 0;
@@ -226,6 +227,9 @@ private:
       erase_if(Wave, [&](const Routine *R) {
         // Units repeat a function that a header defines.
         if (!Followed.insert(R->Original).second)
+          return true;
+        // Each of its callees gets a run instead.
+        if (!Options.Library && effortToFollow(P, *R) > Options.Effort)
           return true;
         if (++Alike[likeness(P, *R)] <= Runs.Limits.Instantiations)
           return false;

@@ -7,6 +7,7 @@
 
 #include "Analysis/Digests.h"
 #include "Link/Parallel.h"
+#include "Summary/Regions.h"
 #include <map>
 
 using namespace llvm;
@@ -217,7 +218,8 @@ Digest Digests::summaryOf(const Routine &R) const {
         Conduct ? Conduct->Causes : 0, Namesakes.size(), R.isInert(),
         OwnEffects, Effects, PointerEffects, Foreign, OfToolkit, Repeated,
         AddressTaken, IsStored, ReadsInput, NeverReturns, Works,
-        OverridesExported, OverridesForeign, Returns.has_value());
+        OverridesExported, OverridesForeign, Returns.has_value(),
+        effortToFollow(P, R));
   auto AddPath = [&](const AccessPath &Path) {
     const auto &[Global, Param, Depth, Through, Exact, Offset, Size] = Path;
     H.add(OfVariable.lookup(Global), Param, Depth, Through, Exact, Offset,

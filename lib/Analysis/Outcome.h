@@ -14,6 +14,8 @@ struct Outcome {
   /// The symbols that the host wrote in a trace.
   llvm::SmallSetVector<const Variable *, 4> Written;
   llvm::DenseSet<const Routine *> Followed, Entered;
+  /// The functions whose allocations were all on paths that the run dropped.
+  llvm::DenseSet<const Routine *> AllocatedInVain;
   /// The functions with uses that were called and not followed.
   llvm::SmallMapVector<const Routine *, Doubt, 1> Skipped;
   /// A call through an unknown pointer that may have led to uses.
@@ -29,7 +31,8 @@ struct Outcome {
   bool IsExact = false;
   /// It has left out calls for want of steps, events or threads.
   bool IsStarved = false;
-  /// A thread that was started to use CUDA has not, and two like it have not.
+  /// Of the threads that one place started to use CUDA, fewer than two did; or
+  /// none, if it started only one.
   bool HasIdleWorkers = false;
   uint64_t Steps = 0;
 

@@ -92,9 +92,9 @@ void transfer(auto &IO, Is<Doubt> auto &Why) {
 }
 
 void transfer(auto &IO, Is<Outcome> auto &Run) {
-  auto &[Checked, Uploads, Written, Followed, Entered, Skipped, UnknownCall,
-         LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact, IsStarved,
-         HasIdleWorkers, Steps, Limits, Dump] = Run;
+  auto &[Checked, Uploads, Written, Followed, Entered, AllocatedInVain, Skipped,
+         UnknownCall, LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact,
+         IsStarved, HasIdleWorkers, Steps, Limits, Dump] = Run;
   IO.template each<std::pair<Place, VerdictSet::Entry>>(
       Checked.Verdicts.Entries, [&](auto &Use) {
         IO.place(Use.first);
@@ -109,6 +109,7 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
   IO.template each<const Variable *>(Written, [&](auto &V) { IO.pointer(V); });
   transfer(IO, Followed);
   transfer(IO, Entered);
+  transfer(IO, AllocatedInVain);
   IO.template each<std::pair<const Routine *, Doubt>>(Skipped, [&](auto &Call) {
     IO.pointer(Call.first);
     transfer(IO, Call.second);
@@ -137,8 +138,8 @@ Digest RunMemo::nameOf(StringRef Kind,
   const auto &[Limits, Globals, StartsProgram, GrowsWithCode, TracesThreads,
                ExploresErrorPaths, FollowsOnlySymbols, CallersOwnArguments,
                PlainAccessesOrderThreads, UnseenCodeIsForeign, TrustsUnseenCode,
-               CommitsToChoices, Goal, FeedsWorkers, DeviceReachesHost,
-               ChoosesOneDevice, Gpus] = Config;
+               CommitsToChoices, Goal, Obstacles, FeedsWorkers,
+               DeviceReachesHost, ChoosesOneDevice, Gpus] = Config;
   Hasher H;
   H.add(Contents.common(), Kind, Globals, StartsProgram, GrowsWithCode,
         TracesThreads, ExploresErrorPaths, FollowsOnlySymbols,

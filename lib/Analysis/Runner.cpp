@@ -3,6 +3,7 @@
 #include "Analysis/Runner.h"
 #include "Summary/Route.h"
 #include "Trace/Printer.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace llvm;
 
@@ -67,6 +68,18 @@ bool hasIdleWorkers(const Trace &T) {
   });
 }
 
+DenseSet<const Routine *> allocatedInVain(const Trace &T) {
+  DenseSet<const Routine *> InVain, Kept;
+  for (const Event &E : T.Events)
+    if (E.Is == Event::Allocate)
+      (any_of(T.Dropped, [&](const Path *Side) { return implies(E.On, Side); })
+           ? InVain
+           : Kept)
+          .insert(E.At->In->Original);
+  set_subtract(InVain, Kept);
+  return InVain;
+}
+
 void keepReach(const Trace &T, Outcome &Out) {
   Out.Entered.insert(T.Entered.begin(), T.Entered.end());
   for (const Gap &G : T.Gaps) {
@@ -89,6 +102,27 @@ void keepReach(const Trace &T, Outcome &Out) {
       Out.Written.insert(A.Symbol);
 }
 
+/// Adds what the next attempt at a goal should do otherwise, if anything: it
+/// starts from one more premise, or else overrules the tests in its way.
+bool learn(std::vector<Obstacle> &Known, ArrayRef<Obstacle> Met,
+           bool MayOverrule) {
+  for (const Obstacle &Each : Met)
+    if (Each.Premise && none_of(Known, [&](const Obstacle &Old) {
+          return Old.Premise &&
+                 (Old.Premise->Condition == Each.Premise->Condition ||
+                  (Old.Premise->Subject != 0 &&
+                   Old.Premise->Subject == Each.Premise->Subject));
+        })) {
+      Known.push_back(Each);
+      return true;
+    }
+  if (!MayOverrule)
+    return false;
+  for (const Obstacle &Each : Met)
+    Known.push_back({.Test = Each.Test});
+  return !Met.empty();
+}
+
 } // namespace
 
 Outcome
@@ -100,11 +134,23 @@ Runner::run(StringRef Kind, ArrayRef<Engine::CallList> Lists, RunConfig Config,
   if (std::optional<Outcome> Kept = Memo ? Memo->find(Name) : std::nullopt)
     return std::move(*Kept);
   Outcome Out;
-  CheckObserver Watch(Out.Checked.Findings);
-  Engine E(P, Config, Watch);
-  const Trace &T = Body(E, Out);
+  DenseSet<const Routine *> Ran;
+  std::vector<Obstacle> Known;
+  for (uint64_t Attempt = 0; Attempt < Limits.AttemptsAtGoal; ++Attempt) {
+    Config.Obstacles = Known;
+    Outcome Earlier = std::exchange(Out, Outcome());
+    CheckObserver Watch(Out.Checked.Findings);
+    Engine E(P, Config, Watch);
+    const Trace &T = Body(E, Out);
+    Ran.insert_range(T.Ran);
+    Out.Checked.Findings.absorb(std::move(Earlier.Checked.Findings));
+    Out.Steps += Earlier.Steps;
+    Out.Dump.insert(0, Earlier.Dump);
+    if (!learn(Known, T.Obstacles, /*MayOverrule=*/TrustsUnseenCode))
+      break;
+  }
   if (Memo)
-    Memo->add(Name, T.Ran, Out);
+    Memo->add(Name, Ran, Out);
   return Out;
 }
 
@@ -172,6 +218,11 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
       Out.Checked.Findings.addToEach(
           {P.locate(T.CountedAt),
            "this happens on a machine where this call finds " + Gpus});
+    if (T.Overruled != 0)
+      Out.Checked.Findings.addToEach(
+          {P.locate(T.Overruled),
+           "no input was found that gets past this test, and it is assumed "
+           "that there is one"});
     Out.GpusWanted = T.GpusWanted;
     Out.SharesCountedGpus =
         T.CountedAt != 0 && any_of(T.Events, [](const Event &E) {
@@ -180,6 +231,7 @@ Outcome Runner::runFrom(Engine::CallList Roots, const RunConfig &Config) const {
         });
     Out.HasIdleWorkers = hasIdleWorkers(T);
     Out.Followed = T.Followed;
+    Out.AllocatedInVain = allocatedInVain(T);
     // So late in a run for all configurations, little is still known. A
     // function that starts threads there needs a run of its own.
     size_t Early = Limits.LiveThreads - Limits.TeamMembers;

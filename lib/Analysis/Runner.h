@@ -18,8 +18,8 @@ public:
   /// null.
   Runner(const Program &P, const AnalysisOptions &Options,
          bool TrustsUnseenCode, RunMemo *Memo)
-      : Limits(Options.Effort), P(P), Options(Options), Memo(Memo),
-        TrustsUnseenCode(TrustsUnseenCode), Dumped(Options.DumpTraces) {}
+      : Limits(Options.Effort), TrustsUnseenCode(TrustsUnseenCode), P(P),
+        Options(Options), Memo(Memo), Dumped(Options.DumpTraces) {}
 
   /// For the rules on single operations alone.
   Outcome runForValues(const Routine &Root) const;
@@ -28,6 +28,7 @@ public:
   Outcome runClient(const Engine::Client &Calls, const RunConfig &Config) const;
 
   const Bounds Limits;
+  const bool TrustsUnseenCode;
 
 private:
   /// Calls Body on a new engine, unless the memo has the outcome. The other
@@ -42,7 +43,6 @@ private:
   const Program &P;
   const AnalysisOptions &Options;
   RunMemo *const Memo;
-  const bool TrustsUnseenCode;
   const llvm::Regex Dumped;
 };
 

@@ -41,8 +41,9 @@ DenseSet<const Routine *> withCallees(const Program &P,
 
 } // namespace
 
-Survey::Survey(const Program &P, Engine::CallList Roots, Outcome First)
-    : P(P), Roots(Roots), All(std::move(First)) {
+Survey::Survey(const Program &P, Engine::CallList Roots, Outcome First,
+               bool SeeksLikely)
+    : P(P), Roots(Roots), SeeksLikely(SeeksLikely), All(std::move(First)) {
   if (All.IsExact || none_of(Roots, [](const Routine *R) {
         return (effectsOfCall(*R) & Interleaves) != 0;
       }))
@@ -65,8 +66,9 @@ std::vector<const Routine *> Survey::uncovered() const {
 size_t Survey::openUsesIn(const Routine &R) const {
   return count_if(R.Uses, [&](const UseSite &Use) {
     auto It = All.Checked.Verdicts.Entries.find(Use.Where);
-    return (It == All.Checked.Verdicts.Entries.end() ||
-            isBlur(It->second.Why) || !All.Skipped.empty()) &&
+    return (SeeksLikely || It == All.Checked.Verdicts.Entries.end() ||
+            isBlur(It->second.Why) || !All.Skipped.empty() ||
+            (It->second.Why && !Covered.contains(R.Original))) &&
            any_of(allChecks(), [&](const Check *Rule) {
              return Rule->canInvolve(Use, *Risks);
            });
@@ -84,7 +86,9 @@ std::vector<const Routine *> Survey::openGoals() const {
       any_of(Reachable, [&](const Routine *R) { return openUsesIn(*R) != 0; });
   std::vector<const Routine *> Goals;
   copy_if(Reachable, std::back_inserter(Goals), [&](const Routine *R) {
-    return HasOpenUses && (Open.contains(R) || Left.contains(R)) &&
+    return ((HasOpenUses && (Open.contains(R) || Left.contains(R))) ||
+            (All.AllocatedInVain.contains(R->Original) &&
+             !InFocus.contains(R->Original))) &&
            !Tried.contains(R->Original);
   });
   // Faults begin where devices are selected and threads are started.
@@ -124,6 +128,7 @@ void Survey::add(const Outcome &Run) {
   bool HadGoal = Runs++ != 0;
   All.LibraryMaySelect |= Run.LibraryMaySelect;
   if (!HadGoal) {
+    All.AllocatedInVain = Run.AllocatedInVain;
     All.GpusWanted = Run.GpusWanted;
     All.Entered.insert(Run.Entered.begin(), Run.Entered.end());
     for (const auto &Entry : Run.Skipped)
@@ -135,7 +140,7 @@ void Survey::add(const Outcome &Run) {
   for (const Routine *R : Run.Followed)
     if (usesCuda(*R) && !Run.IsStarved && !Skipped.contains(R)) {
       Covered.insert(R);
-      if (hasClearUse(Run, *R))
+      if (hasClearUse(Run, *R) && !Run.AllocatedInVain.contains(R))
         InFocus.insert(R);
     }
   Fruitless = Covered.size() + InFocus.size() == Before ? Fruitless + 1 : 0;

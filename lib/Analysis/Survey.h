@@ -19,7 +19,10 @@ inline constexpr size_t RunsSideBySide = 2;
 /// that none has yet followed.
 class Survey {
 public:
-  Survey(const Program &P, Engine::CallList Roots, Outcome First);
+  /// Runs that seek what is likely do not look for doubts, so with SeeksLikely
+  /// every use counts as open.
+  Survey(const Program &P, Engine::CallList Roots, Outcome First,
+         bool SeeksLikely);
 
   Engine::CallList roots() const { return Roots; }
   /// Whether a further run can tell more than the first.
@@ -37,11 +40,12 @@ private:
   std::vector<const Routine *> uncovered() const;
   /// Those and the functions with open uses, the most promising first.
   std::vector<const Routine *> openGoals() const;
-  /// How many of its own uses only a further run can settle.
+  /// How many of its own uses a further run may settle, or find faulty.
   size_t openUsesIn(const Routine &R) const;
 
   const Program &P;
   const Engine::CallList Roots;
+  const bool SeeksLikely;
   Outcome All;
   /// The functions with CUDA that the roots may run.
   std::vector<const Routine *> Reachable;

@@ -43,9 +43,11 @@ void useHugePages() {
   constexpr size_t Reserve = 256 << 20, PageSize = 2 << 20;
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
-  void *Block = std::aligned_alloc(PageSize, Reserve);
-  madvise(Block, Reserve, MADV_HUGEPAGE);
-  std::free(Block);
+  // A low --memory-limit leaves no room for it.
+  if (void *Block = std::aligned_alloc(PageSize, Reserve)) {
+    madvise(Block, Reserve, MADV_HUGEPAGE);
+    std::free(Block);
+  }
 }
 
 [[noreturn]] void work(int Pipe, const WorkerLimits &Limits,

@@ -24,6 +24,8 @@ struct Bounds {
   uint64_t MostSteps = 3'000'000 * Effort;
   /// Instructions in all the runs that have a goal.
   uint64_t StepsForGoals = 7'000'000 * Effort;
+  /// The runs towards one goal, each with what those before it have learnt.
+  uint64_t AttemptsAtGoal = 4 * Effort;
   /// Instructions in all the runs of a library's entry points that are made
   /// again with a program's budget.
   uint64_t StepsForEntries = 40'000'000 * Effort;

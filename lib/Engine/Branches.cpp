@@ -209,6 +209,11 @@ Value Branches::merge(State &Into, State Other, const Value &Mine,
 
   std::optional<bool> First =
       MayCommit ? prefersFirst(Into, Other, Both, Found) : std::nullopt;
+  if (First && Found.Conflicts)
+    for (const Path *Step = (*First ? Other : Into).On; Step != Start;
+         Step = Step->Before)
+      if (Step->Before == Start)
+        Run.Log.Dropped.push_back(Step);
   if (First != true)
     Into = First ? std::move(Other) : std::move(Both);
   Into.Astray = Astray;

@@ -52,6 +52,19 @@ std::optional<uint64_t> CallPolicy::allowance(const Routine &R,
              : Limits.StepsToCompute;
 }
 
+/// The effects of code that is not followed, as far as they are no mere guess.
+static EffectSet likelyEffects(const Routine *Skipped, const Doubt &Why) {
+  // Where a run has merely used up its budget, calls through pointers count.
+  if (Skipped)
+    return Why.Kind == DoubtKind::StepLimit || Why.Kind == DoubtKind::EventLimit
+               ? ~EffectSet{0}
+               : Skipped->Effects;
+  return Why.Kind == DoubtKind::LibraryCall ||
+                 Why.Kind == DoubtKind::LaterIterations
+             ? EffectSet{WaitsForDevice}
+             : 0;
+}
+
 void CallPolicy::assume(EffectSet Effects, const Step *At,
                         const Routine *Skipped, const Doubt &Why) {
   Run.Done.Effects |= Effects;
@@ -63,15 +76,8 @@ void CallPolicy::assume(EffectSet Effects, const Step *At,
   Out.gap(At,
           Effects & (CallsCuda | NamesSymbol | ChangesDevice | StartsThreads),
           Skipped, Why);
-  // The summary of a function that is in sight is no guess. Nor is what it
-  // calls through pointers, where a run has merely used up its budget.
-  if (Run.Config.TrustsUnseenCode &&
-      !(Skipped && (Why.Kind == DoubtKind::StepLimit ||
-                    Why.Kind == DoubtKind::EventLimit)))
-    Effects &= Skipped ? Skipped->Effects
-                       : (Why.Kind == DoubtKind::LibraryCall
-                              ? EffectSet{WaitsForDevice}
-                              : 0);
+  if (Run.Config.TrustsUnseenCode)
+    Effects &= likelyEffects(Skipped, Why);
   if ((Effects & (WaitsForThreads | StartsThreads)) != 0) {
     Sync.maySignal();
     Sync.waitForAllOthers(Why);
@@ -205,6 +211,23 @@ Value CallPolicy::skip(const Routine &R, const CallSite &Site,
   return Result;
 }
 
+void CallPolicy::noteExitTest(const Frame &F, facts::Reg Test,
+                              const Value &Condition) {
+  const Doubt &Source = Run.Log.Doubts[Condition.From.Lost];
+  if (Source.Kind != DoubtKind::LibraryCall || Advancing.contains(Source.Where))
+    return;
+  // In `i < strlen(Text)`, it is the counter that ends the loop.
+  if (F[Test].Kind == facts::Op::Binary &&
+      llvm::none_of(F.Code.Facts.operands(F[Test]), [&](facts::Reg Side) {
+        return F[Side].Kind == facts::Op::Int;
+      }))
+    return;
+  for (facts::Reg Index = F.Loop; Index < F[F.Loop].End; ++Index)
+    if (F[Index].Kind == facts::Op::Call &&
+        F.Code.Owner.place(F[Index].Site) == Source.Where)
+      Advancing.insert(Source.Where);
+}
+
 Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   bool IsCuda = R.OfToolkit;
   bool IsLibrary =
@@ -225,9 +248,10 @@ Value CallPolicy::callUndefined(const Routine &R, const CallSite &Site) {
   else
     Buffers.passTo(R, Site.Args, Site.At);
 
-  Value Result = (Foreign ? resultOf(R.Name, Site, /*ReadsPointees=*/!IsCuda ||
-                                                       !R.Facts.ReturnsStatus)
-                          : Run.Values.fresh())
+  Value Result = (Foreign && !Advancing.contains(Why.Where)
+                      ? resultOf(R.Name, Site, /*ReadsPointees=*/!IsCuda ||
+                                                   !R.Facts.ReturnsStatus)
+                      : Run.Values.fresh())
                      .lostTo(Run.Values.number(Why));
   if (IsCuda && api::describesCurrentDevice(R.Name))
     Result.Name = hashOf(Result.Name, Run.Now.Current->Device.hash());

@@ -4,6 +4,7 @@
 #define CUDATIDY_ENGINE_CALLPOLICY_H
 
 #include "Engine/CudaState.h"
+#include "Engine/Frame.h"
 #include "Engine/Globals.h"
 #include "Engine/Rations.h"
 
@@ -54,6 +55,10 @@ public:
   /// Applies a set of Effect, for code that is not followed.
   void assume(EffectSet Effects, const Step *At, const Routine *Skipped,
               const Doubt &Why);
+  /// Tells of an undecided test that may end the frame's innermost loop. A
+  /// library function is taken to answer like calls alike, but not one that
+  /// the loop waits for, as in `if (getopt(...) == -1) break;`.
+  void noteExitTest(const Frame &F, facts::Reg Test, const Value &Condition);
 
 private:
   bool mayCarrySymbol(const Routine &R, const CallSite &Site) const;
@@ -78,6 +83,8 @@ private:
   CudaState &Cuda;
   HostBuffers &Buffers;
   Teardown &Exit;
+  /// The library calls that give a new answer each time.
+  llvm::DenseSet<Place> Advancing;
 };
 
 } // namespace cudatidy::analysis

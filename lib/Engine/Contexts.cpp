@@ -130,18 +130,25 @@ Value Contexts::choose(const Value &Device, const Step *At) {
     const Choice &First = Chosen.front();
     bool IsTwin =
         First.Thread != Run.Running && placeOf(First.At) == placeOf(At);
+    bool IsListed =
+        areNeighbours(Mem.elementOf(Device), Mem.elementOf(First.Number));
     bool IsNext =
-        areNeighbours(Mem.elementOf(Device), Mem.elementOf(First.Number)) ||
+        IsListed ||
         ((isSameCallChain(First.At, At, First.Thread != Run.Running) ||
           (IsTwin && First.Thread != 0 && Run.Running != 0)) &&
          Device.From.Lost == First.Number.From.Lost);
     // What a skipped function has stored may be a copy of the first.
     if (IsForgotten || !Device.has(Value::Input))
       IsNext &= IsTwin && Run.Config.TrustsUnseenCode;
-    if (!IsNext || Chosen.size() == DevicesAssumed)
+    // A loop that splits "0,1,2" at two commas leaves a third entry.
+    bool IsThird = Chosen.size() == DevicesAssumed;
+    if (!IsNext || Chosen.size() > DevicesAssumed ||
+        (IsThird && (!IsListed || Chosen.back().Ordinal != 0 ||
+                     placeOf(First.At) != placeOf(At))))
       return Device;
     // In `if (Current != Wanted) cudaSetDevice(Wanted)` it cannot be 0.
-    New.Ordinal = decide(Run.Now.On, Device) == true ? DevicesAssumed : 0;
+    New.Ordinal =
+        IsThird || decide(Run.Now.On, Device) == true ? DevicesAssumed : 0;
   }
   if (!Ranges.settle(Device, New.Ordinal))
     return Device;

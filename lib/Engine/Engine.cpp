@@ -16,6 +16,7 @@ Engine::Engine(const Program &P, const RunConfig &Config, Observer &Watch)
       Code(std::make_unique<Interpreter>(*M)) {
   M->Mem.TracksElements = (P.Effects & ChangesDevice) != 0;
   M->Run.Log.ForLibrary = Config.CallersOwnArguments;
+  M->Run.Log.IsTrusting = Config.TrustsUnseenCode;
   M->Run.Log.FromMain = Config.StartsProgram;
   if (Config.GrowsWithCode && !Config.StartsProgram)
     M->Cost.grant(Config.Limits.StepsInterleaved - Config.Limits.Steps);
@@ -93,6 +94,7 @@ void Engine::finish() {
   M->Turns.run();
   Trace &Log = M->Run.Log;
   Log.Steps = M->Cost.total();
+  Log.Obstacles = M->Course.obstacles();
   Doubt Reached = M->Cost.exhaustion();
   // Destructors and unlocks were left out.
   if (M->Cost.isOverdrawn() || M->Cost.mustStop()) {
@@ -128,6 +130,9 @@ const Trace &Engine::run(CallList Roots) {
   M->Threads.start(
       nullptr,
       Config.StartsProgram ? M->Devices.initial() : M->Devices.callers(), [&] {
+        for (const Obstacle &Each : Config.Obstacles)
+          if (Each.Premise)
+            M->Ranges.adopt(*Each.Premise);
         if (Config.StartsProgram)
           initialiseEarly(Roots);
         callInTurn(Roots);

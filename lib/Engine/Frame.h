@@ -22,6 +22,8 @@ struct Frame {
   /// For each label that a goto leads back to: the context, and the number of
   /// visits in the trace, when it was passed.
   llvm::SmallDenseMap<int64_t, std::pair<const Context *, size_t>, 1> Passed{0};
+  /// The innermost loop that is running, or 0.
+  facts::Reg Loop = 0;
   size_t JumpsTaken = 0;
   /// The number of events in the trace at the latest jump.
   size_t EventsAtJump = 0;

@@ -72,13 +72,17 @@ void HostBuffers::sweep(size_t First, const Value &Count) {
 void HostBuffers::passTo(const Routine &Callee, llvm::ArrayRef<Value> Args,
                          const Step *At) {
   const facts::Function &F = Callee.Facts;
-  if (F.Model == 0 || Callee.Name.contains("::"))
+  bool Scans = (F.Model & facts::GivesInput) != 0;
+  if (F.Model == 0 || (Callee.Name.contains("::") && !Scans))
     return;
-  for (auto [Index, Pointer] :
-       llvm::enumerate(Args.take_front(std::min(F.NumParams, 64U))))
-    if (((F.WritableParams >> Index) & 1) == 0 &&
-        Pointer.Is == Value::Pointer && Mem.object(Pointer.Ref).Lent)
-      access(HostAccess::Read, Pointer, {}, At);
+  for (auto [Index, Pointer] : llvm::enumerate(
+           Args.take_front(Scans ? 64 : std::min(F.NumParams, 64U)))) {
+    bool Writes =
+        Index >= F.NumParams || ((F.WritableParams >> Index) & 1) != 0;
+    if (Pointer.Is == Value::Pointer && Mem.object(Pointer.Ref).Lent &&
+        (!Writes || F.System))
+      access(Writes ? HostAccess::Write : HostAccess::Read, Pointer, {}, At);
+  }
 }
 
 void HostBuffers::poll(const Step *At) {

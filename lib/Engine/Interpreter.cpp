@@ -174,7 +174,8 @@ Value Interpreter::execute(Frame &F, Reg Index) {
   case Op::Goto:
     leaveScopes(F, I.Ref);
     if (auto [Under, FirstVisit] = F.Passed.lookup(I.Imm);
-        Under && !isSameContext(*Under, *Now.Current).isYes())
+        Under && (!isSameContext(*Under, *Now.Current).isYes() ||
+                  (F.Code.Effects & UsesStreams) != 0))
       M.Out.doubtVisits(FirstVisit, Values.here(DoubtKind::LaterIterations));
     jump(F, I.Imm);
     break;
@@ -459,10 +460,16 @@ Value Interpreter::runIf(Frame &F, Reg Index, const Value &Condition) {
   // The iterations that are run stand for the one that writes a report too.
   if (Holds && M.Run.Config.CommitsToChoices && M.Cost.Stack.Loops != 0 &&
       isPeriodic(F.Code, Index) &&
-      hasEffects(F.Code, *Holds ? F[Index + 1].End : Index + 1))
-    return M.Course.branch(F, Index, M.Run.Values.fresh(), Then, Else);
+      hasEffects(F.Code, *Holds ? F[Index + 1].End : Index + 1)) {
+    if (!M.Run.Config.skipsPeriodicWork())
+      return M.Course.branch(F, Index, M.Run.Values.fresh(), Then, Else);
+    ++M.Ranges.Skips;
+  }
+  if (!Holds && F.Loop != 0 && hasJump(F.Code, Index))
+    M.Policy.noteExitTest(F, F.Code.Facts.operands(F[Index])[0], Condition);
   M.Run.Done.TestedInput |= !Holds && Condition.has(Value::Input);
-  if (Holds && failsByAssumption(F, Index, Condition, *Holds))
+  if (Holds && (failsByAssumption(F, Index, Condition, *Holds) ||
+                M.Course.overrules(F, Index, *Holds)))
     Holds = !*Holds;
   M.Exit.onTest(Condition);
   Value Result;

@@ -119,7 +119,10 @@ llvm::SmallVector<Value> Launcher::addUses(Work &To, const CudaCall &Call,
       if (!A.InTable && !IsFunctor)
         Watch.onDeviceAccess(snapshot(Call.At), Pointer, Each, Kernel.Name);
       A.Part = Reach.extent(Use, Pointer, Happens);
+      // Managed memory is often shared out on purpose.
+      const Object *Target = Mem.objectOf(Pointer);
       A.Part.LikelyAlike = Run.Config.TrustsUnseenCode && A.Part.Anywhere &&
+                           Target && Target->Is != Object::SharedMemory &&
                            IsPlain && (Use.How & Overwrites) != 0;
       A.Part.Anywhere |= A.InTable;
       if (Pointer.Is == Value::Pointer)

@@ -18,6 +18,7 @@ LoopRunner::LoopRunner(Parts &M, Frame &F, Reg Index, BlockRunner RunBlock)
       FirstVisit(M.Run.Log.Visits.size()), FirstEvent(M.Run.Log.Events.size()),
       FirstHostAccess(M.Run.Log.HostAccesses.size()),
       FirstSelection(M.Devices.selections()), FirstDeal(M.Ranges.Deals),
+      FirstSkip(M.Ranges.Skips), FirstGroup(M.Ranges.Groups.size()),
       FirstPointer(M.Mem.DevicePointersStored) {
   Left.Dead = true;
   // The members of a team must stay in step.
@@ -30,6 +31,7 @@ void LoopRunner::run() {
   llvm::SaveAndRestore Deeper(M.Cost.Stack.Loops, M.Cost.Stack.Loops + 1);
   llvm::SaveAndRestore Innermost(M.Threads.distributesWork(), false);
   llvm::SaveAndRestore Outer(M.Cost.Stack.Repetitions);
+  llvm::SaveAndRestore Own(F.Loop, Test - 1);
   const Context *AfterFirst = nullptr;
   while (enter()) {
     const Path *Entered = Now.On;
@@ -80,9 +82,16 @@ uint64_t LoopRunner::iterationsAssumed() const {
     return 4 * Usual;
   if (Rotates)
     return std::min<uint64_t>(Done + 1, (2 * Usual) + 1);
+  // In `cudaSetDevice(i / 4)`, the fifth iteration has the second GPU.
+  if (Commits && M.Ranges.Groups.size() != FirstGroup && distributesWork() &&
+      M.Devices.selections() != FirstSelection)
+    return Usual * M.Ranges.Groups[FirstGroup];
   bool Deals = Commits && M.Ranges.Deals != FirstDeal && distributesWork() &&
                (EndsOnInput || M.Ranges.hasGuessedDeviceCount());
-  return Usual * (Deals ? 2 : 1);
+  if (Deals)
+    return 2 * Usual;
+  // It takes two iterations without the periodic work to show a race.
+  return Usual + (M.Ranges.Skips != FirstSkip && M.Cost.Stack.Loops <= 1);
 }
 
 uint64_t LoopRunner::iterationsAllowed() const {
@@ -90,7 +99,7 @@ uint64_t LoopRunner::iterationsAllowed() const {
   uint64_t Taken = M.Cost.spent() - FirstStep;
   if (M.Cost.isShortOfTime())
     return 0;
-  if (Rotates && Done < iterationsAssumed())
+  if ((Rotates || M.Ranges.Skips != FirstSkip) && Done < iterationsAssumed())
     return Done + 1;
   if (keepsServing())
     return std::max(Limits.Iterations / 2, iterationsAssumed());
@@ -125,7 +134,10 @@ bool LoopRunner::countsDown() const {
     return F[Index].Kind == Op::Binary &&
            static_cast<BinaryOp>(F[Index].Imm) == BinaryOp::Sub;
   };
-  return llvm::any_of(llvm::seq(Increment, F[Increment].End), Subtracts) &&
+  return (llvm::any_of(llvm::seq(Test, Body), Subtracts)
+              ? F[Increment].End == Increment + 1
+              : llvm::any_of(llvm::seq(Increment, F[Increment].End),
+                             Subtracts)) &&
          (effectsIn(F.Code, Body) & (ChangesDevice | StartsThreads)) != 0;
 }
 
@@ -188,6 +200,8 @@ bool LoopRunner::enter() {
   Value Condition = test();
   std::optional<bool> Holds = decide(Now.On, Condition);
   WasUndecided = !Holds;
+  if (WasUndecided)
+    M.Policy.noteExitTest(F, F.Code.Facts.operands(F[Test])[0], Condition);
   EndsOnInput = Condition.has(Value::Input);
   // It is an assertion, as in `while (failed()) LOG(FATAL) << ...`.
   if (Commits && !Holds && alwaysStops(F.Code, Body))

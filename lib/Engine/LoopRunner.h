@@ -71,7 +71,7 @@ private:
   ObjectId FirstNew = 0;
   size_t FirstAccess = 0;
   const size_t FirstEvent, FirstHostAccess, FirstSelection;
-  const unsigned FirstDeal, FirstPointer;
+  const unsigned FirstDeal, FirstSkip, FirstGroup, FirstPointer;
   /// It is the main loop of a thread that answers requests. If it ended early,
   /// its last client would wait in vain, and no buffer would come round again.
   bool Serves = false;

@@ -47,10 +47,22 @@ Value Numbers::evaluate(BinaryOp Op, const Value &Left, const Value &Right) {
       (Op == BinaryOp::Less || Op == BinaryOp::NotEqual))
     needGpus(Right.Offset);
   Deals += Op == BinaryOp::Rem && Right.has(Value::FromDeviceCount);
+  constexpr int64_t LargestGroup = 8;
+  if (Op == BinaryOp::Div && Left.isInteger(1) && Right.constant() > 1 &&
+      Right.Offset <= LargestGroup)
+    Groups.push_back(Right.Offset);
   // `i % n` is i in a loop up to n.
   if (Op == BinaryOp::Rem && Left.constant() >= 0 && isNumber(Right) &&
       Right.Offset == 0 && rangeOf(Run.Now.On, Right.Name).Low > Left.Offset)
     return Left;
+  if (auto It = Remainders.find(Left.Name);
+      It != Remainders.end() && Run.Config.skipsPeriodicWork() &&
+      (Op == BinaryOp::Equal || Op == BinaryOp::NotEqual) &&
+      Right.isInteger(0) && isNumber(Left) && Left.Offset == 0 &&
+      It->second.first <= 2) {
+    ++Skips;
+    return Value::integer(Op == BinaryOp::NotEqual);
+  }
   Value Result = compute(Op, Left, Right);
   // `2 % Count` cannot be any number that the user likes. The runs with one GPU
   // and with two tell what it is.
@@ -159,6 +171,19 @@ Path Numbers::assume(const Path *Before, const Value &Test, bool Holds) {
   return Step;
 }
 
+void Numbers::adopt(const Path &Step) {
+  Path Own = analysis::assume(
+      Run.Now.On, Value::unknown(Step.Condition, Value::Boolean | Value::Input),
+      Step.Holds);
+  Own.Subject = Step.Subject;
+  Own.Within = Step.Within;
+  if (Own.Subject != 0)
+    Bounded.insert(Own.Subject);
+  if (Own.Within.Low == Own.Within.High)
+    Pinned.insert(Own.Subject);
+  Run.Now.On = Run.make(Own);
+}
+
 std::optional<int64_t> Numbers::dealAmong(const Value &V, int64_t Count) {
   auto It = Remainders.find(V.Name);
   if (It == Remainders.end() || V.Offset != 0)
@@ -187,9 +212,13 @@ void Numbers::pinFactors() {
 
 void Numbers::pinForCountdown(const Value &Test) {
   auto It = Comparisons.find(Test.Name);
-  if (It != Comparisons.end() && It->second.IsLess &&
-      It->second.Inverted != Test.has(Value::Negated))
-    pin(Value::unknown(It->second.Subject), It->second.Bound + 1);
+  if (It == Comparisons.end()) {
+    pin(Test, 2);
+    return;
+  }
+  const Comparison &C = It->second;
+  if ((C.Inverted != Test.has(Value::Negated)) == C.IsLess)
+    pin(Value::unknown(C.Subject), C.Bound + (C.IsLess ? 1 : 2));
 }
 
 bool Numbers::pin(const Value &V, int64_t Number) {

@@ -51,9 +51,13 @@ public:
     return true;
   }
 
+  /// Puts a step of another run's path on the current one.
+  void adopt(const Path &Step);
+
   /// If the latest test has left `m * n` one value, takes values for m and n.
   void pinFactors();
-  /// For a test such as `n - 1 >= 0`: takes n to be one more than it must be.
+  /// For a test such as `n - 1 >= 0` or `n--`: takes n to be one more than it
+  /// must be.
   void pinForCountdown(const Value &Test);
 
   /// If V is `i % n`, with i known and n not, takes n for this count of
@@ -64,6 +68,10 @@ public:
   bool hasGuessedDeviceCount() const { return !DeviceCounts.empty(); }
   /// How often a number has been reduced modulo the count of the GPUs.
   unsigned Deals = 0;
+  /// How often a loop has been taken to leave out its periodic work.
+  unsigned Skips = 0;
+  /// The small numbers that an index of 1 was divided by, as in `i / PerGpu`.
+  llvm::SmallVector<int64_t, 2> Groups;
 
 private:
   /// A condition holds if Subject is below, or else differs from, the Bound.

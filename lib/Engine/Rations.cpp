@@ -1,6 +1,7 @@
 //===- Rations.cpp - How often a function is run again --------------------===//
 
 #include "Engine/Rations.h"
+#include "Summary/Regions.h"
 #include "Trace/Compare.h"
 
 namespace cudatidy::analysis {
@@ -15,9 +16,23 @@ uint64_t Rations::keyOf(const Routine &R, const Step *At) const {
   return Key;
 }
 
+bool Rations::isTooWide(const Routine &R) const {
+  // A run for one configuration takes only some of its branches.
+  if (!R.Works || !Run.Config.TracesThreads || Run.Config.CommitsToChoices ||
+      Run.Config.CallersOwnArguments)
+    return false;
+  uint64_t &Needed = Efforts[&R];
+  if (Needed == 0)
+    Needed = effortToFollow(Run.P, R);
+  return Needed > Run.Config.Limits.Effort;
+}
+
 std::optional<Rations::Refusal> Rations::refuse(const Routine &R,
                                                 const Step *At) const {
   const Bounds &Limits = Run.Config.Limits;
+  if (isTooWide(R))
+    return Refusal{{DoubtKind::StepLimit, placeOf(At), Run.Log.Root},
+                   effectsOfCall(R)};
   Account All = ByFunction.lookup(payerOf(R));
   if (All.Calls < 2 || isShort(All))
     return std::nullopt;

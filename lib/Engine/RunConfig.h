@@ -4,6 +4,7 @@
 #define CUDATIDY_ENGINE_RUNCONFIG_H
 
 #include "Engine/Bounds.h"
+#include "Trace/Obstacle.h"
 
 namespace cudatidy::analysis {
 
@@ -51,6 +52,12 @@ struct RunConfig {
     return Thorough;
   }
 
+  /// Whether what a loop does only now and then, as in `if (Step % Every ==
+  /// 0)`, is left out after its first iteration. A wait there hides a race.
+  bool skipsPeriodicWork() const {
+    return CommitsToChoices && TrustsUnseenCode;
+  }
+
   /// What the globals that some function changes hold when they are first used.
   enum class InitialGlobals : uint8_t {
     AsAtStart,
@@ -88,6 +95,8 @@ struct RunConfig {
   bool CommitsToChoices = false;
   /// If set, that configuration is one that reaches a certain function.
   const Route *Goal = nullptr;
+  /// What has kept the earlier attempts from that goal.
+  llvm::ArrayRef<Obstacle> Obstacles;
   /// A thread that uses CUDA gets its input at once: a function without CUDA
   /// that it would wait in is not followed.
   bool FeedsWorkers = false;

@@ -3,6 +3,7 @@
 #include "Engine/Steering.h"
 #include "Summary/Regions.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace cudatidy::facts;
 
@@ -66,12 +67,68 @@ static std::optional<bool> hostSide(const Frame &F, Reg Index) {
   return First;
 }
 
-std::optional<Steering::Turn> Steering::prefers(const Frame &F, Reg Index) {
+const Rank &Steering::rankOf(const Frame &F, Reg Block) {
   auto [It, IsNew] = Ranks.try_emplace(&F.Code);
   if (IsNew)
     It->second = Way->rankBlocks(F.Code);
-  const Rank &Then = It->second[Index + 1];
-  const Rank &Else = It->second[F[Index + 1].End];
+  return It->second[Block];
+}
+
+Value Steering::evaluateAnew(const Frame &F, Reg Test) {
+  std::span<const Reg> Sides = F.Code.Facts.operands(F[Test]);
+  if (F[Test].Kind != Op::Binary)
+    return Run.Values.defined(F.valueOf(Test));
+  Value Left = evaluateAnew(F, Sides[0]);
+  return Ranges.evaluate(static_cast<BinaryOp>(F[Test].Imm), Left,
+                         evaluateAnew(F, Sides[1]));
+}
+
+std::optional<Path> Steering::premiseFor(const Frame &F, Reg Test, bool Holds) {
+  llvm::SaveAndRestore<const Path *> Afresh(Run.Now.On, nullptr);
+  Value Open = Ranges.asCondition(evaluateAnew(F, Test));
+  if (!Open.has(Value::Input) || decide(nullptr, Open))
+    return std::nullopt;
+  return Ranges.assume(nullptr, Open, Holds);
+}
+
+bool Steering::overrules(const Frame &F, Reg Index, bool Holds) {
+  Reg Test = F.Code.Facts.operands(F[Index])[0];
+  if (!Way || !Run.isTraced() || Run.Now.Astray || F[Test].Kind == Op::Int ||
+      !Way->passes(F.Code))
+    return false;
+  Reg Then = Index + 1, Else = F[Then].End;
+  const Rank &Taken = rankOf(F, Holds ? Then : Else);
+  const Rank &Other = rankOf(F, Holds ? Else : Then);
+  if (Taken.Calls == Other.Calls ? Taken.Makes != 0 || Other.Makes == 0
+                                 : Taken.Calls != 0) {
+    Passed.insert(&F[Index]);
+    return false;
+  }
+  if (llvm::any_of(Run.Config.Obstacles, [&](const Obstacle &Known) {
+        return Known.Test == &F[Index] && !Known.Premise;
+      })) {
+    if (Run.Log.Overruled == 0)
+      Run.Log.Overruled = Run.Values.Here;
+    return true;
+  }
+  if (auto [It, IsNew] = Met.try_emplace(&F[Index]); IsNew)
+    It->second = {&F[Index], premiseFor(F, Test, !Holds)};
+  return false;
+}
+
+std::vector<Obstacle> Steering::obstacles() const {
+  std::vector<Obstacle> Found;
+  if (Way && !Run.Log.Entered.contains(Way->Goal.Original))
+    for (const auto &[Test, Each] : Met)
+      if (!Passed.contains(Test))
+        Found.push_back(Each);
+  return Found;
+}
+
+std::optional<Steering::Turn> Steering::prefers(const Frame &F, Reg Index) {
+  Passed.insert(&F[Index]);
+  const Rank &Then = rankOf(F, Index + 1);
+  const Rank &Else = rankOf(F, F[Index + 1].End);
   if (Then == Else)
     return picks(F, Index);
   bool First =
@@ -86,13 +143,35 @@ std::optional<Steering::Turn> Steering::prefers(const Frame &F, Reg Index) {
   return Turn{First, MayComeBack && Then.Calls != Else.Calls};
 }
 
+unsigned Steering::worthOfCase(const Frame &F, Reg Test) const {
+  if (F[Test].Kind != Op::If || F[Test].End != Test + 4 ||
+      F[Test + 2].Kind != Op::Goto)
+    return 0;
+  Reg Start = F[Test].End;
+  while (Start < F[0].End &&
+         (F[Start].Kind != Op::Label || F[Start].Imm != F[Test + 2].Imm))
+    ++Start;
+  Reg End = Start;
+  while (End < F[0].End && F[End].Kind != Op::Goto && F[End].Kind != Op::Return)
+    ++End;
+  return Way->worthOf(F.Code, Start, End);
+}
+
 std::optional<Steering::Turn> Steering::picks(const Frame &F, Reg Index) {
   auto [It, IsNew] = Picked.try_emplace(&F[Index]);
   if (!IsNew)
     return It->second;
   Reg Else = F[Index + 1].End;
-  unsigned First = Way->worthOf(F.Code, Index + 1);
-  unsigned Second = Way->worthOf(F.Code, Else);
+  unsigned First = Way->worthOf(F.Code, Index + 1, Else);
+  unsigned Second = Way->worthOf(F.Code, Else, F[Else].End);
+  // A loop of commands needs all the cases of its switch.
+  if (F.Loop == 0 && First == 0 && Second == 0) {
+    First = worthOfCase(F, Index);
+    for (Reg Next = F[Index].End;
+         First != 0 && F[Next].Kind != Op::Label && Next < F[0].End - 1;
+         Next = F[Next].End)
+      Second = std::max(Second, worthOfCase(F, Next));
+  }
   if (First != 0 && Second != 0 && !alwaysStops(F.Code, Index + 1) &&
       !alwaysStops(F.Code, Else))
     It->second = Turn{First >= Second};

@@ -23,6 +23,10 @@ public:
   /// Runs the sides of the If at Index that are worth it.
   Value branch(const Frame &F, facts::Reg Index, const Value &Condition,
                Side Then, Side Else);
+  /// Tells that the outcome of the If at Index is known. Gives whether to take
+  /// the other side all the same.
+  bool overrules(const Frame &F, facts::Reg Index, bool Holds);
+  std::vector<Obstacle> obstacles() const;
   /// Tells of an instruction that is about to run. It may end the path.
   void before(const Frame &F, const facts::Instr &I) {
     if (Way)
@@ -50,10 +54,17 @@ private:
     bool OtherIsDetour = false;
   };
 
+  const Rank &rankOf(const Frame &F, facts::Reg Block);
+  /// The step by which a new run would give the test this outcome, if it only
+  /// depends on an input.
+  std::optional<Path> premiseFor(const Frame &F, facts::Reg Test, bool Holds);
+  Value evaluateAnew(const Frame &F, facts::Reg Test);
   /// Nothing if the sides are to be run and merged as usual.
   std::optional<Turn> prefers(const Frame &F, facts::Reg Index);
   /// The same where neither leads to the goal, and to run both would be costly.
   std::optional<Turn> picks(const Frame &F, facts::Reg Index);
+  /// For the test of one case of a switch, the worth of that case; otherwise 0.
+  unsigned worthOfCase(const Frame &F, facts::Reg Test) const;
   void consider(const Frame &F, const facts::Instr &I);
   void endDetour();
 
@@ -66,6 +77,9 @@ private:
   llvm::DenseMap<const facts::Instr *, std::optional<Turn>> Picked;
   /// The bit of each function in State::Prepared.
   llvm::DenseMap<const Routine *, unsigned> Bits;
+  llvm::MapVector<const facts::Instr *, Obstacle> Met;
+  /// The tests at which some path has gone on towards the goal.
+  llvm::DenseSet<const facts::Instr *> Passed;
   size_t Ended = 0;
 };
 

@@ -57,6 +57,17 @@ activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots) {
   return Found.takeVector();
 }
 
+uint64_t effortToFollow(const Program &P, const Routine &R) {
+  constexpr int ManyCallees = 32;
+  constexpr size_t CodeOfOneRun = 200'000;
+  if (llvm::count_if(R.Callees, std::mem_fn(&Routine::Works)) < ManyCallees)
+    return 1;
+  size_t Instructions = 0;
+  for (const Routine *Below : P.cudaCodeFrom(&R))
+    Instructions += Below->Facts.Code.size();
+  return 1 + (Instructions / CodeOfOneRun);
+}
+
 bool takesHandle(const Routine &R) {
   // A pointer to const may be data too, but data has no members.
   auto IsMember = [&](const Instr &I) {

@@ -19,6 +19,10 @@ std::optional<int64_t> literalArgument(const Routine &R,
 std::vector<const Variable *>
 activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots);
 
+/// The --effort that one run needs to follow all of a function that chooses
+/// among many operators or modes. It is 1 for any other function.
+uint64_t effortToFollow(const Program &P, const Routine &R);
+
 /// Whether its first parameter may be an object that a library has handed out.
 bool takesHandle(const Routine &R);
 

@@ -176,9 +176,9 @@ void Route::forEachPart(
       Plays(*R, IsPointee, Signature);
 }
 
-unsigned Route::worthOf(const Routine &R, Reg Block) const {
+unsigned Route::worthOf(const Routine &R, Reg Begin, Reg End) const {
   unsigned Worth = 0;
-  for (Reg Index = Block; Index < R.Facts.Code[Block].End; ++Index)
+  for (Reg Index = Begin; Index < End; ++Index)
     Graph.forEachCalled(R, R.Facts.Code[Index], [&](const Routine &Callee) {
       if (Callee.Works)
         Worth = std::max(Worth, 1 + riskOf(Callee) +

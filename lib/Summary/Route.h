@@ -57,9 +57,9 @@ public:
   /// Of several calls, the best is the one that risks most faults, and then the
   /// nearest to the goal.
   std::vector<Rank> rankBlocks(const Routine &R) const;
-  /// What a block is worth to a run that can take either it or another; 0 if it
-  /// calls no function that allocates or launches.
-  unsigned worthOf(const Routine &R, facts::Reg Block) const;
+  /// What some code is worth to a run that can take either it or other code; 0
+  /// if it calls no function that allocates or launches.
+  unsigned worthOf(const Routine &R, facts::Reg Begin, facts::Reg End) const;
   /// The function on the way that an instruction makes callable, if any.
   const Routine *madeBy(const Routine &In, const facts::Instr &I) const;
   /// Visits each function that the answers above depend on, with a number for

@@ -7,6 +7,7 @@
 #include "Domain/Path.h"
 #include "Link/Program.h"
 #include "Trace/Doubt.h"
+#include "Trace/Obstacle.h"
 #include "llvm/ADT/DenseSet.h"
 #include <set>
 
@@ -378,6 +379,8 @@ struct Trace {
   bool FromMain = false;
   /// It stands for the threads of a library's callers.
   bool ForLibrary = false;
+  /// What it shows need only be likely.
+  bool IsTrusting = false;
   std::vector<ThreadRecord> Threads;
   std::vector<Event> Events{1};
   /// In the order of their events.
@@ -394,12 +397,18 @@ struct Trace {
   /// stopped at any of them or kept a note of its outcome.
   std::set<uint64_t> PeerTests;
   bool HeedsPeerTests = false;
+  /// The first step of each path that a run for one configuration has dropped.
+  std::vector<const Path *> Dropped;
   /// The calls that disable peer access.
   std::vector<Moment> PeersDisabled;
   /// Where the program first asks how many GPUs there are, if it does.
   Place CountedAt = 0;
   /// How many GPUs it selects or asks for, if more than the run's machine has.
   unsigned GpusWanted = 0;
+  /// Empty if the run has reached its goal, or has none.
+  std::vector<Obstacle> Obstacles;
+  /// The first test that the run has overruled, if any.
+  Place Overruled = 0;
   DoubtTable Doubts;
   /// What the run has cost.
   uint64_t Steps = 0;

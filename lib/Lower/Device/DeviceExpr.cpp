@@ -450,16 +450,17 @@ static uint8_t atomicAccessOf(const ASTContext &Context, const CallExpr *Call) {
   return Reads | (OnlyLoads ? Polls : Updates);
 }
 
-void DeviceEvaluator::handOver(const Expr *Argument, uint8_t Atomically) {
+void DeviceEvaluator::handOver(const Expr *Argument, uint8_t AtomicAccess) {
   QualType T = Argument->getType();
   DeviceValue V = evaluate(Argument);
   if (T->isPointerType() && !Argument->isGLValue()) {
     T = T->getPointeeType();
-    if (Atomically == 0)
+    if (AtomicAccess == 0)
       V.Offset = {};
   }
   uint8_t How = T.isConstQualified() ? Reads | Presumed : HandedOn;
-  touch(V, sizeOf(Context, T), Atomically != 0 ? Atomically : How, Argument);
+  touch(V, sizeOf(Context, T), AtomicAccess != 0 ? AtomicAccess : How,
+        Argument);
 }
 
 DeviceValue DeviceEvaluator::construct(const CXXConstructExpr *E) {
@@ -476,7 +477,7 @@ DeviceValue DeviceEvaluator::construct(const CXXConstructExpr *E) {
   std::vector<DeviceValue> Args(1);
   for (const Expr *Argument : E->arguments())
     if (Unit.isSystem(Constructor))
-      handOver(Argument, /*Atomically=*/0);
+      handOver(Argument, /*AtomicAccess=*/0);
     else
       Args.push_back(evaluate(Argument));
   calls(Constructor, std::move(Args));
@@ -534,8 +535,9 @@ DeviceValue DeviceEvaluator::call(const CallExpr *Call) {
   }
   if (std::optional<DeviceValue> Result = intrinsic(nameOf(Callee), Arguments))
     return *Result;
+  uint8_t AtomicAccess = atomicAccessOf(Context, Call);
   for (const Expr *Argument : Arguments) {
-    handOver(Argument, atomicAccessOf(Context, Call));
+    handOver(Argument, AtomicAccess);
     // A library algorithm calls the functor that it is given.
     if (const CXXRecordDecl *Class = classOf(Argument->getType());
         Class && Callee && !Unit.isSystem(Class))

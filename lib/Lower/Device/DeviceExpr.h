@@ -71,9 +71,9 @@ private:
   std::optional<facts::DeviceValue>
   intrinsic(llvm::StringRef Name,
             llvm::ArrayRef<const clang::Expr *> Arguments);
-  /// Hands an argument to a function whose code is not followed. Atomically is
-  /// the access of an atomic function, or else 0.
-  void handOver(const clang::Expr *Argument, uint8_t Atomically);
+  /// Hands an argument to a function whose code is not followed. AtomicAccess
+  /// is 0 unless that is an atomic function.
+  void handOver(const clang::Expr *Argument, uint8_t AtomicAccess);
   void touch(facts::DeviceValue Address, int64_t Size, uint8_t How,
              const clang::Expr *At);
 

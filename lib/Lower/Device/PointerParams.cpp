@@ -23,6 +23,13 @@ bool isDataPointer(QualType T) {
          (!Pointee->isRecordType() || recordOf(Pointee));
 }
 
+/// A C library hides its descriptors behind names like `cublasLtMatmulDesc_t`.
+bool isDescriptor(QualType T) {
+  const auto *Named = T->getAs<TypedefType>();
+  return Named && Named->getDecl()->getDeclContext()->isExternCContext() &&
+         T->isPointerType() && T->getPointeeType()->isRecordType();
+}
+
 void collect(const ASTContext &Context, QualType T, int64_t Offset,
              Pointers &Found) {
   if (Found.size() == MaxPointers)
@@ -54,6 +61,8 @@ std::vector<facts::PointerParam> pointerParams(const FunctionDecl *F) {
   const ASTContext &Context = F->getASTContext();
   std::vector<facts::PointerParam> Result;
   for (auto [Index, Parameter] : llvm::enumerate(F->parameters())) {
+    if (!F->hasAttr<CUDAGlobalAttr>() && isDescriptor(Parameter->getType()))
+      continue;
     Pointers Found;
     collect(Context, Parameter->getType().getNonReferenceType(), 0, Found);
     StringRef Name = Parameter->getName();
