@@ -175,7 +175,7 @@ Value Interpreter::execute(Frame &F, Reg Index) {
     leaveScopes(F, I.Ref);
     if (auto [Under, FirstVisit] = F.Passed.lookup(I.Imm);
         Under && (!isSameContext(*Under, *Now.Current).isYes() ||
-                  (F.Code.Effects & UsesStreams) != 0))
+                  M.Out.endsWithQueuedWork()))
       M.Out.doubtVisits(FirstVisit, Values.here(DoubtKind::LaterIterations));
     jump(F, I.Imm);
     break;

@@ -305,6 +305,9 @@ void Launcher::callLibrary(const Routine &Callee, llvm::ArrayRef<Value> Args,
     W.Fingerprint = hashOf(W.Fingerprint, Pointer.hash());
     if (!Queue)
       Queue = Queues.behind(Pointer);
+    if (Position < 64 && ((Callee.Facts.StreamParams >> Position) & 1) != 0 &&
+        decide(Run.Now.On, Given) == false)
+      Queue = Queues.legacy();
     auto Slot = std::ranges::find(Callee.Facts.PointerParams, Position,
                                   &PointerParam::Param);
     bool IsPointer = Slot != Callee.Facts.PointerParams.end();

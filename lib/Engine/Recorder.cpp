@@ -97,4 +97,14 @@ void Recorder::gap(const Step *At, EffectSet Effects, const Routine *Skipped,
     Gaps.push_back(New);
 }
 
+bool Recorder::endsWithQueuedWork() const {
+  for (const Event &E : llvm::reverse(Run.Log.Events))
+    if (E.Thread == Run.Running &&
+        llvm::is_contained({Event::Work, Event::SyncStream, Event::SyncEvent,
+                            Event::SyncDevice, Event::Free},
+                           E.Is))
+      return E.Is == Event::Work && !E.HostWaits && E.Queue.isCreated();
+  return false;
+}
+
 } // namespace cudatidy::analysis

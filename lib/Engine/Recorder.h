@@ -43,6 +43,9 @@ public:
 
   /// The launch of the graph whose work the thread is recording, if any.
   const Step *&replaying() { return Threads->Replaying; }
+  /// Whether the thread has not waited since its last work in a stream of its
+  /// own.
+  bool endsWithQueuedWork() const;
 
 private:
   struct ThreadState {

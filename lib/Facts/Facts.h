@@ -74,6 +74,8 @@ struct Function {
   uint32_t Signature = 0;
   /// Only for kernels, and the functions of CUDA's libraries.
   std::vector<PointerParam> PointerParams;
+  /// For the latter, bit N tells that parameter N is a `cudaStream_t`.
+  uint64_t StreamParams = 0;
 
   /// A set of ModelTraits, which is empty if it has no model.
   uint8_t Model = 0;

@@ -196,11 +196,13 @@ FunctionId UnitBuilder::function(const FunctionDecl *F) {
   Out.Model = traitsOf(Models.of(F));
   describeParameters(F, Models.of(F), Out);
   if (StringRef Name = Facts.Strings[Out.Name];
-      !F->isTemplated() &&
-      (isKernel(F) || api::isLibraryFunction(Name) ||
-       ((!Method || Method->isStatic()) &&
-        api::isTemplateLibraryFunction(Name) && !api::onlyWrapsPointers(Name))))
+      !F->isTemplated() && (isKernel(F) || api::isLibraryFunction(Name) ||
+                            ((!Method || Method->isStatic()) &&
+                             api::isTemplateLibraryFunction(Name) &&
+                             !api::onlyWrapsPointers(Name)))) {
     Out.PointerParams = pointerParams(F);
+    Out.StreamParams = streamParams(F);
+  }
   Facts.Functions.push_back(std::move(Out));
   FunctionDecls.push_back(F);
   return Id;

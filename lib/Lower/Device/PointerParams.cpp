@@ -76,4 +76,15 @@ std::vector<facts::PointerParam> pointerParams(const FunctionDecl *F) {
   return Result;
 }
 
+uint64_t streamParams(const FunctionDecl *F) {
+  uint64_t Found = 0;
+  for (auto [Index, Parameter] :
+       llvm::enumerate(F->parameters().take_front(64)))
+    if (const CXXRecordDecl *Class =
+            Parameter->getType()->getPointeeCXXRecordDecl();
+        Class && Class->getName() == "CUstream_st")
+      Found |= uint64_t{1} << Index;
+  return Found;
+}
+
 } // namespace cudatidy::lowering

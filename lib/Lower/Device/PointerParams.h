@@ -10,6 +10,8 @@ namespace cudatidy::lowering {
 
 /// The pointers to data among a function's parameters, and inside them.
 std::vector<facts::PointerParam> pointerParams(const clang::FunctionDecl *F);
+/// Bit N tells that parameter N is a stream.
+uint64_t streamParams(const clang::FunctionDecl *F);
 
 /// Whether a value of this type is a pointer to data, or holds one. A pointer
 /// to an incomplete struct, such as a stream, is a handle and does not count.
