@@ -137,6 +137,8 @@ class AsyncHostBufferCheck final : public Check {
 public:
   StringRef excuse() const override { return "waits for the device"; }
 
+  bool seeksRaces() const override { return true; }
+
   bool canInvolve(const UseSite &Use, Hazards In) const override {
     return Use.IsQueued && In.any(Hazards::SharedMemory);
   }

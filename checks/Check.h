@@ -33,6 +33,9 @@ public:
 
   /// Twice for each finished trace: for its findings, and then for its doubts.
   virtual void onTrace(Inquiry &) const {}
+  /// Whether its faults are races. A run that has overruled a test may have
+  /// left out the waits that go with it, and is not searched for those.
+  virtual bool seeksRaces() const { return false; }
   /// Whether a use can take part in one of the faults that onTrace() seeks, in
   /// a program with these hazards. If no rule says so, the use is safe.
   virtual bool canInvolve(const UseSite &, Hazards) const { return false; }

@@ -243,6 +243,8 @@ class StreamRaceCheck final : public Check {
 public:
   StringRef excuse() const override { return "waits for the device"; }
 
+  bool seeksRaces() const override { return true; }
+
   bool canInvolve(const UseSite &Use, Hazards In) const override {
     return In.mayOverlap(Use);
   }

@@ -332,6 +332,8 @@ public:
     return "orders the threads or selects a device";
   }
 
+  bool seeksRaces() const override { return true; }
+
   bool canInvolve(const UseSite &Use, Hazards In) const override {
     return In.mayTouchSymbol(Use) &&
            (In.any(Hazards::SecondThread) || In.mayOverlap(Use));

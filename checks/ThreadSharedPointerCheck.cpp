@@ -101,13 +101,21 @@ private:
     Q.Out.Findings.add(std::move(D));
   }
 
-  /// Maybe, if the run has lost count of the threads that start where this one
-  /// does. It then misses the destructor that would stop and join them.
-  Truth mayHaveEnded(const Access &Use) const {
-    for (const ThreadRecord &Twin : T.Threads)
-      if (const Event &Start = T.Events[Twin.StartedBy];
-          Start.isGeneric() && placeOf(Start.At) == startOf(Use))
+  /// Maybe, if the run has lost count of the threads that start where the user
+  /// does, and so may have missed the destructor that joins it. One that trusts
+  /// what it did not follow shows that by having joined only some of them.
+  Truth mayHaveEnded(const Access &Free, const Access &Use) const {
+    for (auto [Id, Twin] : enumerate(T.Threads)) {
+      const Event &Start = T.Events[Twin.StartedBy];
+      if (Twin.StartedBy == 0 || placeOf(Start.At) != startOf(Use))
+        continue;
+      auto Last = find_if(reverse(T.Events),
+                          [Id = Id](const Event &E) { return E.Thread == Id; });
+      if (Start.isGeneric() ||
+          (T.IsTrusting && Last != T.Events.rend() &&
+           Q.Order.hostBefore(&*Last - T.Events.data(), Free.When)))
         return Truth::maybe({DoubtKind::LaterIterations, placeOf(Start.At)});
+    }
     return false;
   }
 
@@ -123,9 +131,10 @@ private:
                               DoubtKind::SharedOwnership)) ||
         C.isExcusedBy(MaybeIf(Use.InStruct, DoubtKind::KernelAccess)) ||
         C.isExcusedBy(Afterwards ? MaybeIf(!implies(T.of(Use).On, Freed.On),
-                                           DoubtKind::Conditional) |
-                                       mayHaveEnded(Use)
+                                           DoubtKind::Conditional)
                                  : areExclusive(Free, Use, !Freed.HostWaits)) ||
+        ((Afterwards || T.IsTrusting) &&
+         C.isExcusedBy(mayHaveEnded(Free, Use))) ||
         !C.confirm({Free.When, Use.When}) || std::exchange(ReportedFree, true))
       return;
     Evidence D = start(
@@ -283,6 +292,8 @@ public:
   StringRef excuse() const override {
     return "orders the threads or waits for the device";
   }
+
+  bool seeksRaces() const override { return true; }
 
   bool canInvolve(const UseSite &, Hazards In) const override {
     return In.any(Hazards::SecondThread);

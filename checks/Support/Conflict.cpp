@@ -103,9 +103,10 @@ static bool isNeverFed(const Inquiry &Q, AccessList All, const Access &Read) {
 bool likelyFeeds(Inquiry &Q, AccessList All, const Access &A, const Access &B) {
   const Access &Write = changes(A) ? A : B;
   const Access &Read = changes(A) ? B : A;
-  // Kernels that work in place often share a buffer out. And the host can read
-  // managed memory itself.
-  return Q.T.IsTrusting && (Read.How & Reads) != 0 &&
+  // Copies, and kernels that work in place, often share a buffer out. And the
+  // host can read managed memory itself.
+  return Q.T.IsTrusting && (A.By != Access::Copy || B.By != Access::Copy) &&
+         (Read.How & Reads) != 0 &&
          (!changes(Read) || Write.By != Access::Kernel) &&
          !Q.T.Events[Read.Allocation].Shared &&
          !overlap(A.Part, B.Part).isNo() &&

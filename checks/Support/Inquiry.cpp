@@ -58,7 +58,11 @@ Truth Inquiry::sameContext(const Context &A, const Event &OfA, const Context &B,
       (Model == ContextModel::PerThread || LeavesBehind(A, B, OfB.On) ||
        LeavesBehind(B, A, OfA.On)))
     return false;
-  return isSameContext(A, B, OfB.On);
+  Truth Same = isSameContext(A, B, OfB.On);
+  // The input that passes an overruled test may also deal the devices out.
+  if (Same.isYes() && T.Overruled != 0 && OfA.Thread != OfB.Thread)
+    return Truth::maybe({DoubtKind::DeviceNumber, T.Overruled});
+  return Same;
 }
 
 bool Inquiry::endsBefore(EventId Id, EventId Later) const {

@@ -174,6 +174,8 @@ VerdictSet Runner::check(const Trace &T, StringRef Kind, Outcome &Out) const {
     TraceIndex Index(T, Limits.Streams);
     for (Inquiry::Goal Seeks : ArrayRef(Goals).drop_back(TrustsUnseenCode))
       for (const Check *Rule : allChecks()) {
+        if (T.Overruled != 0 && Rule->seeksRaces())
+          continue;
         Inquiry Q(P, Index, Seeks, Options.Model, Limits, Out.Checked);
         Rule->onTrace(Q);
         if (Q.isExhausted() && !Q.seeksDoubts())

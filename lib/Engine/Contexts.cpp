@@ -174,7 +174,8 @@ const Context *Contexts::onDevice(const Value &Device, const Step *At) {
   if (Device == callersDevice())
     return callers();
   // A program that is given other numbers is not meant for that machine.
-  if (Run.Config.Gpus == 1 && !Device.isInteger(0))
+  if ((Run.Config.Gpus == 1 && !Device.isInteger(0)) ||
+      Device.constant().value_or(0) < 0)
     return lost(Run.Values.here(DoubtKind::DeviceNumber), Device.hash());
   Value Number = choose(Run.Values.defined(Device), At);
   Context New{.From = Context::Chosen,
