@@ -1,4 +1,5 @@
-// Stands in for an old nvcc: cudaDeviceSynchronize in device code, and names that templates use early.
+// Stands in for an old nvcc: cudaDeviceSynchronize in device code, and names
+// that templates use early.
 #pragma once
 #ifdef __CUDACC__
 #include <cuda_runtime.h>

@@ -13,7 +13,10 @@ template <class Action> struct AtScopeEnd {
 template <class Action> AtScopeEnd(Action) -> AtScopeEnd<Action>;
 #define GUARD_PASTE(line) guard##line
 #define GUARD_AT(line) GUARD_PASTE(line)
-#define defer(call) AtScopeEnd GUARD_AT(__LINE__){[&] { call; }}
+#define defer(call)                                                            \
+  AtScopeEnd GUARD_AT(__LINE__) {                                              \
+    [&] { call; }                                                              \
+  }
 
 namespace utils {
 inline cudaError_t cuda_reset_device(int device) {
