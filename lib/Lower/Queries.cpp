@@ -81,6 +81,14 @@ int64_t sizeOf(const ASTContext &Context, QualType T) {
   return Size < Largest ? Size : 0;
 }
 
+int64_t strideOf(const ASTContext &Context, QualType T) {
+  constexpr int64_t LongRow = 1024;
+  const ArrayType *Row = T.isNull() ? nullptr : Context.getAsArrayType(T);
+  return Row && T->isVariableArrayType()
+             ? LongRow * strideOf(Context, Row->getElementType())
+             : sizeOf(Context, T);
+}
+
 int64_t offsetOf(const FieldDecl *Field) {
   const RecordDecl *Record = Field->getParent();
   if (Field->isInvalidDecl() || Record->isInvalidDecl() ||

@@ -33,6 +33,9 @@ const clang::CXXRecordDecl *classOf(clang::QualType T);
 bool isAggregate(clang::QualType T);
 /// In bytes, or 0 if unknown. A reference has a pointer's size.
 int64_t sizeOf(const clang::ASTContext &Context, clang::QualType T);
+/// The distance between two elements of this type. The rows of `int A[m][n]`
+/// are taken to be long, which keeps them apart.
+int64_t strideOf(const clang::ASTContext &Context, clang::QualType T);
 int64_t offsetOf(const clang::FieldDecl *Field);
 /// Where a direct base, or any virtual one, lies in a whole Derived.
 int64_t offsetOf(const clang::CXXRecordDecl *Derived,

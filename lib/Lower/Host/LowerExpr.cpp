@@ -135,8 +135,9 @@ Reg HostLowering::evaluate(const Expr *E) {
     const auto *Subscript = cast<ArraySubscriptExpr>(E);
     Reg Base = evaluate(Subscript->getBase());
     Reg Index = evaluate(Subscript->getIdx());
-    return E->isGLValue() ? element(Base, Index, size(E->getType()))
-                          : unknown();
+    return E->isGLValue()
+               ? element(Base, Index, strideOf(Context, E->getType()))
+               : unknown();
   }
   case Stmt::CXXThisExprClass:
     return This;
@@ -364,7 +365,8 @@ Reg HostLowering::arithmetic(BinaryOperatorKind Kind, const Operand &Left,
         First, Second, Result);
   }
   if (Left.Type->isPointerType() && BinaryOperator::isAdditiveOp(Kind)) {
-    int64_t Size = std::max<int64_t>(size(Left.Type->getPointeeType()), 1);
+    int64_t Size =
+        std::max<int64_t>(strideOf(Context, Left.Type->getPointeeType()), 1);
     if (!Right.Type->isPointerType())
       return element(Left.Holder, Right.Holder, Kind == BO_Add ? Size : -Size);
     return binary(BinaryOp::Div,
