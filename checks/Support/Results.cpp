@@ -27,6 +27,25 @@ void FindingSet::addToEach(const Note &Last) {
     Entry.first.Notes.push_back(Last);
 }
 
+std::set<std::string> FindingSet::files() const {
+  std::set<std::string> Files;
+  auto Add = [&](const Finding &F) {
+    Files.insert({F.Where.File, F.CausedBy.Where.File});
+    for (const Note &N : F.Notes)
+      Files.insert(N.Where.File);
+    for (const Edit &E : F.Fix)
+      Files.insert(E.File);
+    for (const Part &P : F.Parts)
+      Files.insert({P.Where.File, P.InMacro.File});
+    for (const Timeline::Step &S : F.Schedule.Steps)
+      Files.insert(S.Where.File);
+  };
+  llvm::for_each(llvm::make_first_range(llvm::make_second_range(Certain)), Add);
+  llvm::for_each(llvm::make_second_range(Guesses), Add);
+  Files.erase("");
+  return Files;
+}
+
 void FindingSet::print(llvm::raw_ostream &OS) const {
   for (const Finding &F :
        llvm::make_first_range(llvm::make_second_range(Certain)))

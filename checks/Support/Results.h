@@ -3,8 +3,10 @@
 #ifndef CUDATIDY_CHECKS_SUPPORT_RESULTS_H
 #define CUDATIDY_CHECKS_SUPPORT_RESULTS_H
 
+#include "Facts/Codec.h"
 #include "Support/Draft.h"
 #include <map>
+#include <set>
 
 namespace cudatidy::analysis {
 
@@ -24,11 +26,16 @@ public:
   /// Adds what a later run has found.
   void absorb(FindingSet Later);
   void addToEach(const Note &Last);
-  bool empty() const { return Certain.empty() && Guesses.empty(); }
+  /// Those in which a finding has a place or an edit.
+  std::set<std::string> files() const;
   /// Lists the rule and the place of each, for a dump.
   void print(llvm::raw_ostream &OS) const;
   /// Sorted by place.
   std::vector<Finding> take();
+
+  friend auto fields(Is<FindingSet> auto &Set) {
+    return std::tie(Set.Certain, Set.Guesses);
+  }
 
 private:
   using Spot = std::tuple<std::string, unsigned, unsigned>;

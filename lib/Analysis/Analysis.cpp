@@ -230,7 +230,7 @@ private:
         if (!Followed.insert(R->Original).second)
           return true;
         // Each of its callees gets a run instead.
-        if (!Options.Library && effortToFollow(P, *R) > Options.Effort)
+        if (!Options.Library && stepsToFollow(P, *R) >= Runs.Limits.MostSteps)
           return true;
         if (++Alike[likeness(P, *R)] <= Runs.Limits.Instantiations)
           return false;

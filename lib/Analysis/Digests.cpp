@@ -219,7 +219,7 @@ Digest Digests::summaryOf(const Routine &R) const {
         OwnEffects, Effects, PointerEffects, Foreign, OfToolkit, Repeated,
         AddressTaken, IsStored, ReadsInput, NeverReturns, Works,
         OverridesExported, OverridesForeign, Returns.has_value(),
-        effortToFollow(P, R));
+        stepsToFollow(P, R));
   auto AddPath = [&](const AccessPath &Path) {
     const auto &[Global, Param, Depth, Through, Exact, Offset, Size] = Path;
     H.add(OfVariable.lookup(Global), Param, Depth, Through, Exact, Offset,
@@ -266,6 +266,26 @@ Digest Digests::neighboursOf(const Routine &R) const {
       H.add(own(Overrider));
   }
   return H.result();
+}
+
+Digest Digests::layoutOf(StringRef File) const {
+  // In a sum, the order in which a unit meets its headers does not count.
+  Digest Sum = 0;
+  for (const Module &Unit : P.Modules) {
+    const auto &Strings = Unit.Facts.Strings;
+    size_t Id = find(Strings, File) - Strings.begin();
+    if (Id == Strings.size())
+      continue;
+    for (const auto &[In, Line, Column, Holder, InMacro] : Unit.Facts.Sites)
+      if (In == Id)
+        Sum += digestOf(Line, Column, Names.of(Unit.Functions[Holder]),
+                        Unit.Facts.Sites[InMacro].Line);
+    for (const CallText &Call : Unit.Facts.Calls)
+      for (const auto &[For, Edits] : Call.Cures)
+        if (is_contained(map_range(Edits, std::mem_fn(&Edit::File)), File))
+          Sum += digestOf(For, Edits);
+  }
+  return Sum;
 }
 
 Digest Digests::wholeProgram() const {

@@ -64,6 +64,8 @@ public:
   }
   /// Of a global, and of its initialiser.
   Digest of(const Variable &V) const { return OfVariable.lookup(&V); }
+  /// Of where the code lies in a source file, and of the fixes there.
+  Digest layoutOf(llvm::StringRef File) const;
   /// Of what any run may read, wherever it is.
   Digest common() const { return Common; }
 

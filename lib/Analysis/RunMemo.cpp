@@ -1,6 +1,7 @@
 //===- RunMemo.cpp - The runs that an edit leaves alone -------------------===//
 
 #include "Analysis/RunMemo.h"
+#include "Analysis/Fields.h"
 #include "Summary/Regions.h"
 #include "Summary/Route.h"
 
@@ -95,6 +96,7 @@ void transfer(auto &IO, Is<Outcome> auto &Run) {
   auto &[Checked, Uploads, Written, Followed, Entered, AllocatedInVain, Skipped,
          UnknownCall, LibraryMaySelect, SharesCountedGpus, GpusWanted, IsExact,
          IsStarved, Steps, Limits, Dump] = Run;
+  IO.number(Checked.Findings);
   IO.template each<std::pair<Place, VerdictSet::Entry>>(
       Checked.Verdicts.Entries, [&](auto &Use) {
         IO.place(Use.first);
@@ -174,10 +176,17 @@ Digest RunMemo::digestOfEarlyGlobals(ArrayRef<const Routine *> Roots) const {
   return It->second;
 }
 
-Digest RunMemo::digestOfCode(const RoutineSet &Ran) const {
+Digest RunMemo::digestOfCode(const RoutineSet &Ran, const FindingSet &Found) const {
   Digest Sum = 0;
   for (const Routine *R : Ran)
     Sum += Contents.around(*R);
+  for (const std::string &File : Found.files()) {
+    std::lock_guard Guard(Lock);
+    auto [It, IsNew] = Layouts.try_emplace(File);
+    if (IsNew)
+      It->second = Contents.layoutOf(File);
+    Sum += It->second;
+  }
   return Sum;
 }
 
@@ -190,7 +199,7 @@ std::optional<Outcome> RunMemo::find(Digest Name) {
   transfer(In, Ran);
   In.number(Code);
   transfer(In, Run);
-  bool Holds = In.isWhole() && Code == digestOfCode(Ran);
+  bool Holds = In.isWhole() && Code == digestOfCode(Ran, Run.Checked.Findings);
 
   std::lock_guard Guard(Lock);
   ++Asked;
@@ -202,11 +211,11 @@ std::optional<Outcome> RunMemo::find(Digest Name) {
 }
 
 void RunMemo::add(Digest Name, const RoutineSet &Ran, const Outcome &Run) {
-  if (!Run.Checked.Findings.empty() || !Run.Dump.empty())
+  if (!Run.Dump.empty())
     return;
   Writer Out(Names);
   transfer(Out, Ran);
-  Out.number(digestOfCode(Ran));
+  Out.number(digestOfCode(Ran, Run.Checked.Findings));
   transfer(Out, Run);
   std::lock_guard Guard(Lock);
   if (Out.IsWhole)

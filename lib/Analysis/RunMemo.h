@@ -10,8 +10,8 @@
 namespace cudatidy::analysis {
 
 /// Keeps the outcome of each run from one analysis to the next, with a digest
-/// of the code that the run went through. A run with a finding is not kept, as
-/// its messages and fixes hold lines and offsets.
+/// of the code that the run went through. Findings hold lines and offsets, so
+/// the digest also covers the layout of the files that they name.
 ///
 /// Its methods may be called on several threads at once.
 class RunMemo {
@@ -34,7 +34,8 @@ public:
 
 private:
   Digest digestOfEarlyGlobals(llvm::ArrayRef<const Routine *> Roots) const;
-  Digest digestOfCode(const llvm::DenseSet<const Routine *> &Ran) const;
+  Digest digestOfCode(const llvm::DenseSet<const Routine *> &Ran,
+                      const FindingSet &Found) const;
 
   const Program &P;
   const Keys Names;
@@ -43,6 +44,7 @@ private:
   mutable std::mutex Lock;
   /// These are guarded by Lock.
   mutable std::map<std::vector<const Routine *>, Digest> OfEarlyGlobals;
+  mutable std::map<std::string, Digest> Layouts;
   std::map<Digest, std::string> Current;
   size_t Asked = 0, Answered = 0;
 };

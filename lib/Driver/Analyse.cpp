@@ -1,8 +1,8 @@
 //===- Analyse.cpp - The analysis, isolated and cached --------------------===//
 
 #include "Driver/Analyse.h"
+#include "Analysis/Fields.h"
 #include "Analysis/Shift.h"
-#include "Facts/Fields.h"
 #include "Facts/Serialize.h"
 #include "Link/Parallel.h"
 #include "llvm/Support/MathExtras.h"
@@ -11,23 +11,6 @@ using namespace llvm;
 
 namespace cudatidy {
 
-static auto fields(Is<Timeline::Step> auto &S) {
-  return std::tie(S.Column, S.Where, S.Text);
-}
-static auto fields(Is<Timeline> auto &T) {
-  return std::tie(T.Columns, T.Steps);
-}
-static auto fields(Is<Part> auto &P) {
-  return std::tie(P.Where, P.Subject, P.InMacro);
-}
-// These leave out what only the runtime checker or the driver fills in.
-static auto fields(Is<Note> auto &N) {
-  return std::tie(N.Where, N.Message, N.Thread, N.Is);
-}
-static auto fields(Is<Finding> auto &F) {
-  return std::tie(F.Kind, F.Where, F.Subject, F.Message, F.Notes, F.Fix,
-                  F.Properties, F.Parts, F.Schedule);
-}
 static auto fields(Is<GivenUp> auto &G) {
   return std::tie(G.Where, G.Reason, G.Unanalysed);
 }

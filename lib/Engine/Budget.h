@@ -18,6 +18,7 @@ public:
   void grant(uint64_t More) {
     Granted = std::min(Granted + More, Limits.MostSteps);
   }
+  uint64_t granted() const { return Granted; }
   void spend(uint64_t Count = 1) { Steps += Count; }
   /// Takes steps that are bounded in another way off the run's account.
   void refund(uint64_t Count) { Refunded += Count; }

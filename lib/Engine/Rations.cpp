@@ -2,6 +2,7 @@
 
 #include "Engine/Rations.h"
 #include "Summary/Regions.h"
+#include "Summary/Route.h"
 #include "Trace/Compare.h"
 
 namespace cudatidy::analysis {
@@ -17,14 +18,16 @@ uint64_t Rations::keyOf(const Routine &R, const Step *At) const {
 }
 
 bool Rations::isTooWide(const Routine &R) const {
-  // A run for one configuration takes only some of its branches.
-  if (!R.Works || !Run.Config.TracesThreads || Run.Config.CommitsToChoices ||
-      Run.Config.CallersOwnArguments)
+  const RunConfig &Config = Run.Config;
+  // On the way to its goal, a run takes one mode only.
+  if (!R.Works || Config.CallersOwnArguments || Config.PresumesResources ||
+      &R == Run.Log.Root || (Config.Goal && Config.Goal->passes(R)))
     return false;
-  uint64_t &Needed = Efforts[&R];
-  if (Needed == 0)
-    Needed = effortToFollow(Run.P, R);
-  return Needed > Run.Config.Limits.Effort;
+  auto [It, IsNew] = Needs.try_emplace(&R);
+  if (IsNew)
+    It->second = stepsToFollow(Run.P, R);
+  return It->second >=
+         (Config.GrowsWithCode ? Config.Limits.MostSteps : Cost.granted());
 }
 
 std::optional<Rations::Refusal> Rations::refuse(const Routine &R,

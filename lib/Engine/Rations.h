@@ -46,9 +46,11 @@ private:
     EffectSet DidLast = 0;
     const Context *Leaves = nullptr;
   };
+  /// Whether the function has more modes than the run could finish. Each gets a
+  /// run of its own.
+  bool isTooWide(const Routine &R) const;
   /// Names the function with the running thread and its device, and with At
   /// also its callers.
-  bool isTooWide(const Routine &R) const;
   uint64_t keyOf(const Routine &R, const Step *At) const;
   /// Each thread has its own account for a pure computation, so that threads
   /// which compute the same bytes are seen to.
@@ -64,8 +66,8 @@ private:
   Budget &Cost;
   llvm::DenseMap<Payer, Account> ByFunction;
   std::unordered_map<uint64_t, Account> ByKey;
-  /// What effortToFollow() has given.
-  mutable llvm::DenseMap<const Routine *, uint64_t> Efforts;
+  /// What stepsToFollow() has given.
+  mutable llvm::DenseMap<const Routine *, uint64_t> Needs;
 };
 
 } // namespace cudatidy::analysis

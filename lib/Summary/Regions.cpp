@@ -73,15 +73,17 @@ activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots) {
   return Found.takeVector();
 }
 
-uint64_t effortToFollow(const Program &P, const Routine &R) {
+uint64_t stepsToFollow(const Program &P, const Routine &R) {
   constexpr int ManyCallees = 12;
-  constexpr size_t CodeOfOneRun = 200'000;
+  constexpr uint64_t StepsPerInstruction = 20;
+  // A small edit is not to change the answer.
+  constexpr uint64_t Grain = 10'000;
   if (llvm::count_if(R.Callees, std::mem_fn(&Routine::Works)) < ManyCallees)
-    return 1;
+    return 0;
   size_t Instructions = 0;
   for (const Routine *Below : P.cudaCodeFrom(&R))
     Instructions += Below->Facts.Code.size();
-  return 1 + (Instructions / CodeOfOneRun);
+  return llvm::alignDown(Instructions, Grain) * StepsPerInstruction;
 }
 
 bool takesHandle(const Routine &R) {

@@ -23,9 +23,9 @@ llvm::StringRef variableIn(llvm::StringRef Text);
 std::vector<const Variable *>
 activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots);
 
-/// The --effort that one run needs to follow all of a function that chooses
-/// among many operators or modes. It is 1 for any other function.
-uint64_t effortToFollow(const Program &P, const Routine &R);
+/// Roughly, the steps that it takes to follow all of a function that chooses
+/// among many operators or modes. It is 0 for any other function.
+uint64_t stepsToFollow(const Program &P, const Routine &R);
 
 /// Whether its first parameter may be an object that a library has handed out.
 bool takesHandle(const Routine &R);

@@ -171,7 +171,8 @@ void Route::forEachPart(
   for (auto [R, Far] : ToMake)
     Plays(*R, Makes, Far);
   for (const Routine *R : Wanted)
-    Plays(*R, IsWanted, 0);
+    if (R->Works)
+      Plays(*R, IsWanted, 0);
   for (auto [Index, Use] : llvm::enumerate(Goal.Uses))
     if (llvm::is_contained(Targets, Use.Where))
       Visit(Goal, ~uint64_t{Index});
