@@ -1,0 +1,3 @@
+// Stands in for the header that CMake generates.
+#pragma once
+#define VERSION "0"
