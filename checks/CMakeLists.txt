@@ -9,10 +9,12 @@ add_library(CudaTidyChecks STATIC
   Support/FileInstances.cpp
   Support/HostRaces.cpp
   Support/Inquiry.cpp
+  Support/Lifetimes.cpp
   Support/Misuse.cpp
   Support/Relays.cpp
   Support/Results.cpp
   Support/Schedule.cpp
+  Support/StrayThreads.cpp
   Support/SymbolArgument.cpp
   Support/Window.cpp)
 target_include_directories(CudaTidyChecks PUBLIC .)

@@ -9,14 +9,6 @@ using namespace llvm;
 namespace cudatidy::analysis {
 namespace {
 
-std::string nameOf(const HandleUse &Use) {
-  constexpr StringRef Kinds[] = {"stream", "event", "graph", "handle"};
-  return Use.Text.empty() ? (Twine(Use.Is == HandleUse::Event ? "an " : "a ") +
-                             Kinds[Use.Is])
-                                .str()
-                          : (Kinds[Use.Is] + " " + quoted(Use.Text)).str();
-}
-
 class HandleSearch {
 public:
   explicit HandleSearch(Inquiry &Q) : Q(Q), T(Q.T) {}

@@ -2,16 +2,12 @@
 
 #include "Check.h"
 #include "Support/Evidence.h"
+#include "Support/StrayThreads.h"
 
 using namespace llvm;
 
 namespace cudatidy::analysis {
 namespace {
-
-/// Copies, memsets and frees work from any device, under unified addressing.
-bool needsOwningDevice(Access::Agent By) {
-  return By == Access::Kernel || By == Access::Library;
-}
 
 class ContextSearch {
 public:
@@ -343,42 +339,24 @@ void checkUnresolved(Inquiry &Q) {
   }
 }
 
-/// A thread that selects no device is likely to be given its parent's buffers,
-/// even where the run has lost them.
-void checkThreadsLeftBehind(Inquiry &Q) {
-  const Trace &T = Q.T;
-  DenseSet<ThreadId> Tried;
-  for (const UnresolvedAccess &A : T.Unresolved) {
-    const Event &Use = T.Events[A.When.After];
-    if (!needsOwningDevice(A.By) || Use.Is != Event::Work || Use.Thread == 0 ||
-        Use.Under->From != Context::Default || Use.isGeneric() ||
-        !Tried.insert(Use.Thread).second)
-      continue;
-    EventId Started = T.Threads[Use.Thread].StartedBy;
-    const Event &Start = T.Events[Started];
-    // Buffers that others have made on device 0 may be the ones that it uses.
-    bool HasTheirs = false, HasOnZero = false;
-    for (const Event &E : ArrayRef(T.Events).take_front(A.When.After))
-      if (E.Is == Event::Allocate && !E.Shared && E.Thread != Use.Thread &&
-          (E.Thread == 0 || E.Thread == Start.Thread))
-        (Q.sameContext(*E.owner(), E, *Use.Under, Use).isNo() ? HasTheirs
-                                                              : HasOnZero) =
-            true;
-    if (!HasTheirs || HasOnZero || !Start.At ||
-        Start.Under->From != Context::Chosen)
-      continue;
-    Evidence D(Q, Rule::CrossContextPointer, placeOf(Use.At), Use.Name,
-               agentOf(T, {.When = A.When.After, .By = A.By}) +
-                   " runs on device 0, but the thread that started this one "
-                   "has its buffers on " +
-                   describeSecond(*Use.Under, *Start.Under) +
-                   "; call cudaSetDevice with that device on this thread");
-    D.noteContext(Started, *Start.Under);
-    D.noteEvent(A.When.After);
-    D.blameThreadWithoutDevice(A.When.After, A.When.After,
-                               "its work uses another device's memory");
-    Q.Out.Findings.add(std::move(D));
-  }
+void report(Inquiry &Q, const StrayThread &Found) {
+  const auto &[Work, By, Elsewhere, HasTwin] = Found;
+  const Event &Use = Q.T.Events[Work];
+  const Context &Owner = *Q.T.Events[Elsewhere].owner();
+  Evidence D(Q, Rule::CrossContextPointer, placeOf(Use.At), Use.Name,
+             agentOf(Q.T, {.When = Work, .By = By}) + " runs on device 0" +
+                 (HasTwin ? " in each of these threads, but there are buffers "
+                            "for each device; call cudaSetDevice on each thread"
+                          : ", but the thread that started this one has its "
+                            "buffers on " +
+                                describeSecond(*Use.Under, Owner) +
+                                "; call cudaSetDevice with that device on this "
+                                "thread"));
+  D.noteContext(Elsewhere, Owner);
+  D.noteEvent(Work);
+  D.blameThreadWithoutDevice(Work, Work,
+                             "its work uses another device's memory");
+  Q.Out.Findings.add(std::move(D));
 }
 
 class CrossContextPointerCheck final : public Check {
@@ -406,7 +384,8 @@ public:
       checkUnresolved(Q);
     else if (Q.T.IsTrusting && (Q.P.Effects & EnablesPeer) == 0 &&
              Q.Model != ContextModel::PerThread)
-      checkThreadsLeftBehind(Q);
+      for (const StrayThread &Found : findStrayThreads(Q))
+        report(Q, Found);
   }
 };
 

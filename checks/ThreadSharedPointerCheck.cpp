@@ -4,6 +4,7 @@
 #include "Support/Conflict.h"
 #include "Support/Evidence.h"
 #include "Support/HostRaces.h"
+#include "Support/Lifetimes.h"
 #include "Support/Relays.h"
 #include "Support/Window.h"
 
@@ -176,40 +177,16 @@ private:
     Q.Out.Findings.add(std::move(D));
   }
 
-  /// Maybe, if the run has lost count of the threads that start where the user
-  /// does, and so may have missed the destructor that joins it. One that trusts
-  /// what it did not follow shows that by having joined only some of them.
-  Truth mayHaveEnded(const Access &Free, const Access &Use) const {
-    for (auto [Id, Twin] : enumerate(T.Threads)) {
-      const Event &Start = T.Events[Twin.StartedBy];
-      if (Twin.StartedBy == 0 || placeOf(Start.At) != startOf(Use))
-        continue;
-      auto Last = find_if(reverse(T.Events),
-                          [Id = Id](const Event &E) { return E.Thread == Id; });
-      if (Start.isGeneric() ||
-          (T.IsTrusting && Last != T.Events.rend() &&
-           Q.Order.hostBefore(&*Last - T.Events.data(), Free.When)))
-        return Truth::maybe({DoubtKind::LaterIterations, placeOf(Start.At)});
-    }
-    return false;
-  }
-
   void checkFree(const Access &Free, const Access &Use) {
     const Event &Freed = T.of(Free);
-    auto MaybeIf = [&](bool Condition, DoubtKind Kind) {
-      return Condition ? Truth::maybe({Kind, placeOf(Freed.At)}) : false;
-    };
     bool Afterwards = Q.Order.hostBefore(Free.When, Use.When);
     Candidate C(Q);
     if (Q.Order.doneBefore(Use.When, Free.When) ||
-        C.isExcusedBy(MaybeIf(Freed.On && Freed.On->Contended,
-                              DoubtKind::SharedOwnership)) ||
-        C.isExcusedBy(MaybeIf(Use.InStruct, DoubtKind::KernelAccess)) ||
-        C.isExcusedBy(Afterwards ? MaybeIf(!implies(T.of(Use).On, Freed.On),
-                                           DoubtKind::Conditional)
-                                 : areExclusive(Free, Use, !Freed.HostWaits)) ||
-        ((Afterwards || T.IsTrusting) &&
-         C.isExcusedBy(mayHaveEnded(Free, Use))) ||
+        C.isExcusedBy(mayBeOverBy(Q, Use.When, Free.When)) ||
+        (Use.InStruct && C.isExcusedBy(Truth::maybe(
+                             {DoubtKind::KernelAccess, placeOf(Freed.At)}))) ||
+        (!Afterwards &&
+         C.isExcusedBy(areExclusive(Free, Use, !Freed.HostWaits))) ||
         !C.confirm({Free.When, Use.When}) || std::exchange(ReportedFree, true))
       return;
     Evidence D = start(
@@ -373,6 +350,21 @@ void report(Inquiry &Q, const HostRace &Found) {
   Q.Out.Findings.add(std::move(D));
 }
 
+void report(Inquiry &Q, const EarlyDestruction &Found) {
+  const auto &[End, Use] = Found;
+  const Event &Ended = Q.T.Events[End.When];
+  Evidence D(
+      Q, Rule::ThreadSharedPointer, placeOf(Ended.At), End.Text,
+      Ended.Name + " destroys " + nameOf(End) +
+          " while another thread may still use it; wait for that thread first");
+  D.noteEvent(End.Made, "it is created here");
+  D.noteEvent(End.When);
+  D.noteEvent(Use, "the other thread uses it here");
+  D.showOrder({D.step(End.When, "destroys " + nameOf(End)),
+               D.step(Use, "still uses it")});
+  Q.Out.Findings.add(std::move(D));
+}
+
 /// An unknown pointer may be one that another thread uses at the same time.
 void checkUnresolved(Inquiry &Q) {
   const Trace &T = Q.T;
@@ -416,6 +408,8 @@ public:
     for (const Relay &Found : findUnorderedRelays(Q))
       report(Q, Found);
     for (const HostRace &Found : findHostRaces(Q))
+      report(Q, Found);
+    for (const EarlyDestruction &Found : findEarlyDestructions(Q))
       report(Q, Found);
     if (Q.seeksDoubts() && Q.T.Threads.size() > 1)
       checkUnresolved(Q);

@@ -161,9 +161,12 @@ static bool awaitsItsShare(const Inquiry &Q, AccessList All,
 bool likelyFeeds(Inquiry &Q, AccessList All, const Access &A, const Access &B) {
   const Access &Write = changes(A) ? A : B;
   const Access &Read = changes(A) ? B : A;
+  // A local run has not seen how the callers lay a buffer out.
+  bool MayGuess =
+      Q.T.GuessesParts || (Q.T.IsTrusting && startOf(A) == startOf(B));
   // Copies, and kernels that work in place, often share a buffer out. And the
   // host can read managed memory itself, and hand parts to a kernel that polls.
-  return Q.T.GuessesParts && !Q.T.of(A).Polls && !Q.T.of(B).Polls &&
+  return MayGuess && !Q.T.of(A).Polls && !Q.T.of(B).Polls &&
          (A.By != Access::Copy || B.By != Access::Copy) &&
          (Read.How & Reads) != 0 &&
          (!changes(Read) || Write.By != Access::Kernel) &&

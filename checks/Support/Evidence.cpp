@@ -14,6 +14,14 @@ std::string agentOf(const Trace &T, const Access &A) {
   return Name.empty() ? "kernel launch" : "kernel " + quoted(Name);
 }
 
+std::string nameOf(const HandleUse &Use) {
+  constexpr StringRef Kinds[] = {"stream", "event", "graph", "handle"};
+  return Use.Text.empty() ? (Twine(Use.Is == HandleUse::Event ? "an " : "a ") +
+                             Kinds[Use.Is])
+                                .str()
+                          : (Kinds[Use.Is] + " " + quoted(Use.Text)).str();
+}
+
 std::string describe(const Context &C) {
   if (C.OnOneBranch)
     return describe(*C.OnOneBranch);

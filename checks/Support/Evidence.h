@@ -10,6 +10,8 @@ namespace cudatidy::analysis {
 
 /// "kernel 'k'", or the API function's name.
 std::string agentOf(const Trace &T, const Access &A);
+/// "stream 's'", or "an event".
+std::string nameOf(const HandleUse &Use);
 /// "device 1", "a context from cuCtxCreate" and the like.
 std::string describe(const Context &C);
 /// The same, or "another device" if the first was described in those words.

@@ -1,6 +1,7 @@
 //===- Inquiry.cpp - The questions that rules ask of a trace --------------===//
 
 #include "Support/Inquiry.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace cudatidy::analysis {
@@ -19,7 +20,21 @@ TraceIndex::TraceIndex(const Trace &T, size_t MaxStreams)
       Resets.push_back(Id);
     else if (E.Is == Event::Unseen)
       Unseen.push_back(Id);
+    if (E.Is != Event::Allocate || !T.IsTrusting || E.Shared || E.Assumed ||
+        E.isGeneric())
+      continue;
+    uint64_t Chain = 0;
+    for (const Step *At = E.At; At; At = At->Caller)
+      Chain = hashOf(Chain, At->Where);
+    SetUps[E.owner()->Device.hash()].insert(Chain);
   }
+}
+
+bool TraceIndex::wereSetUpAlike(const Context &A, const Context &B) const {
+  auto First = SetUps.find(A.Device.hash());
+  auto Second = SetUps.find(B.Device.hash());
+  return First != Second && First != SetUps.end() && Second != SetUps.end() &&
+         llvm::set_intersects(First->second, Second->second);
 }
 
 /// A generic iteration knows less than those before it. Where two of those were
@@ -59,6 +74,11 @@ Truth Inquiry::sameContext(const Context &A, const Event &OfA, const Context &B,
        LeavesBehind(B, A, OfA.On)))
     return false;
   Truth Same = isSameContext(A, B, OfB.On);
+  if (Same.doubt().Kind == DoubtKind::DeviceNumber &&
+      Index.wereSetUpAlike(A, B) &&
+      decide(OfB.On, compute(facts::BinaryOp::Equal, A.Device, B.Device)) !=
+          true)
+    return false;
   // The input that passes an overruled test may also deal the devices out.
   if (Same.isYes() && T.Overruled != 0 && OfA.Thread != OfB.Thread)
     return Truth::maybe({DoubtKind::DeviceNumber, T.Overruled});

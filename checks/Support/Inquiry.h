@@ -25,6 +25,15 @@ struct TraceIndex {
   /// The second has the accesses that are only made perhaps, too.
   Allocations ByAllocation, ByAnyAllocation;
   std::vector<EventId> Resets, Unseen;
+
+  /// Whether one chain of calls has allocated once under each of two device
+  /// numbers, as the set-up of each GPU does. It is only known in a trusting
+  /// run.
+  bool wereSetUpAlike(const Context &A, const Context &B) const;
+
+private:
+  /// The hashes of the chains that have allocated, by that of the number.
+  llvm::DenseMap<uint64_t, llvm::DenseSet<uint64_t>> SetUps;
 };
 
 /// One check's pass over one trace.

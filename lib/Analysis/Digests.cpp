@@ -188,16 +188,16 @@ Digest Digests::codeOf(const Routine &R) const {
 
 Digest Digests::declarationOf(const Variable &V) const {
   const auto &[Facts, Unit, Name, Users, IsOwnBuffer, Escapes, WrittenByDevice,
-               ReachesDevice, IsOption] = V;
+               ReachesDevice, IsOption, IsAssigned] = V;
   const auto &[LinkName, NameId, Where, Lives, Size, ElementSize, Initialiser,
                Defined, HasInitialValue, Const, ThreadLocal, HoldsPointers] =
       Facts;
   const Routine &First = *Unit.Functions[Initialiser];
   Hasher H;
   H.add(Names.of(&V), traitsOf(Unit.Facts), IsOwnBuffer, Escapes,
-        WrittenByDevice, ReachesDevice, IsOption, Lives, Size, ElementSize,
-        codeOf(First), First.Effects, First.PointerEffects, Defined,
-        HasInitialValue, Const, ThreadLocal, HoldsPointers);
+        WrittenByDevice, ReachesDevice, IsOption, IsAssigned, Lives, Size,
+        ElementSize, codeOf(First), First.Effects, First.PointerEffects,
+        Defined, HasInitialValue, Const, ThreadLocal, HoldsPointers);
   for (const Routine *User : Users)
     H.add(Names.of(User));
   // Its place tells whether two files' symbols are instances of one.

@@ -4,6 +4,7 @@
 #include "Analysis/Survey.h"
 #include "Link/Parallel.h"
 #include "Registry.h"
+#include "Summary/PageLocked.h"
 #include "Summary/Regions.h"
 #include "Summary/Rivals.h"
 #include <set>
@@ -33,22 +34,6 @@ aroundUndecided(const Program &P, ArrayRef<CheckedUse> Uses, unsigned Depth) {
       Found.insert_range(
           map_range(Found[Next]->Callers, std::mem_fn(&Routine::Original)));
   return Found;
-}
-
-/// The variables and members that the program page-locks, by name.
-std::vector<StringRef> pageLockedNames(const Program &P) {
-  std::set<StringRef> Names;
-  for (const Routine &R : P.Routines)
-    for (const Instr &I : R.Facts.Code)
-      if (const Routine *Callee = calleeOf(R, I);
-          Callee && Callee->Api &&
-          (Callee->Api.Callee->Does == api::Action::AllocateShared ||
-           Callee->Api.Callee->Does == api::Action::Register))
-        for (StringId Text :
-             ArrayRef(R.Owner.Facts.Calls[I.Ref].Arguments).take_front())
-          Names.insert(variableIn(R.Owner.string(Text)));
-  Names.erase("");
-  return {Names.begin(), Names.end()};
 }
 
 /// Whether it queues a copy, or else uses streams at two places or in a loop.
@@ -103,7 +88,7 @@ void runLocally(const Program &P, const Runner &Runs, ArrayRef<CheckedUse> Uses,
   for (const Routine *R : Near)
     if (R->Facts.HostOnly && mayRaceWithItself(*R))
       Tasks.push_back({{R}});
-  std::vector<StringRef> PageLocked = pageLockedNames(P);
+  PageLockedNames PageLocked(P);
   auto Run = [&](const Rivals &Task) {
     using enum Engine::Client::Manner;
     RunConfig Config =

@@ -2,6 +2,7 @@
 
 #include "Analysis/RunMemo.h"
 #include "Analysis/Fields.h"
+#include "Summary/PageLocked.h"
 #include "Summary/Regions.h"
 #include "Summary/Route.h"
 
@@ -148,8 +149,8 @@ Digest RunMemo::nameOf(StringRef Kind,
         CallersOwnArguments, PlainAccessesOrderThreads, UnseenCodeIsForeign,
         TrustsUnseenCode, CommitsToChoices, DeviceReachesHost, ChoosesOneDevice,
         Gpus, PresumesResources);
-  for (StringRef Name : PageLocked)
-    H.add(Name);
+  if (PageLocked)
+    H.add(PageLocked->Sure, PageLocked->OfDownloads);
   for (ArrayRef<const Routine *> Roots : Lists) {
     H.add(Roots.size());
     for (const Routine *Root : Roots)
@@ -176,7 +177,8 @@ Digest RunMemo::digestOfEarlyGlobals(ArrayRef<const Routine *> Roots) const {
   return It->second;
 }
 
-Digest RunMemo::digestOfCode(const RoutineSet &Ran, const FindingSet &Found) const {
+Digest RunMemo::digestOfCode(const RoutineSet &Ran,
+                             const FindingSet &Found) const {
   Digest Sum = 0;
   for (const Routine *R : Ran)
     Sum += Contents.around(*R);

@@ -113,6 +113,12 @@ constexpr bool spansDevices(std::string_view Name) {
          Name.starts_with("cusolverMg");
 }
 
+/// Whether a function that is given a stream, event, graph or library handle
+/// ends its life. With a second argument, it ends that one's.
+constexpr bool destroysHandle(std::string_view Name, size_t Arguments) {
+  return Arguments == 1 && Name.find("Destroy") != std::string_view::npos;
+}
+
 /// Whether the kernels that a function launches may wait for each other.
 constexpr bool launchesCooperatively(std::string_view Name) {
   return Name.ends_with("LaunchCooperativeKernel");

@@ -271,7 +271,7 @@ void Launcher::launch(const CudaCall &Call, const Value &Kernel,
   EventId Id = submit(Call, Queues.resolve(Call, Handle), std::move(W));
   // The driver launches in the stream's context, whichever is current.
   if (!Call.Row || !Call.Row->isDriver())
-    Queues.noteUse(Id, Handle, /*MustBeLocal=*/true);
+    Queues.noteUse(Id, Handle, Streams::Need::Local);
 }
 
 void Launcher::launchWithArray(const CudaCall &Call) {
@@ -372,11 +372,15 @@ void Launcher::callLibrary(const Routine &Callee, llvm::ArrayRef<Value> Args,
                 std::move(W));
   }
   Queues.noteCommunicator(Id, Args);
-  // A handle that is only configured or destroyed must merely be alive.
-  if (!Args.empty() && Queues.behind(Args.front()) && !IsTemplate)
-    Queues.noteUse(Id != 0 ? Id : Out.record({.At = At, .Name = Callee.Name}),
-                   Args.front(),
-                   /*MustBeLocal=*/Id != 0 && !api::spansDevices(Callee.Name));
+  if (Args.empty() || !Queues.behind(Args.front()) || IsTemplate)
+    return;
+  Streams::Need Wants = Streams::Need::Alive;
+  if (Id != 0 && !api::spansDevices(Callee.Name))
+    Wants = Streams::Need::Local;
+  else if (api::destroysHandle(Callee.Name, Args.size()))
+    Wants = Streams::Need::End;
+  Queues.noteUse(Id != 0 ? Id : Out.record({.At = At, .Name = Callee.Name}),
+                 Args.front(), Wants);
 }
 
 } // namespace cudatidy::analysis

@@ -1,6 +1,7 @@
 //===- Presumptions.cpp - What unseen callers are taken to own ------------===//
 
 #include "Engine/Presumptions.h"
+#include "Summary/PageLocked.h"
 #include "Summary/Regions.h"
 
 using cudatidy::api::Role;
@@ -22,9 +23,13 @@ Value Presumptions::onDevice(const Value &Pointer, const Step *At) {
   return Own.value_or(Pointer);
 }
 
-Value Presumptions::onHost(const Value &Pointer, llvm::StringRef Text) {
+Value Presumptions::onHost(const CudaCall &Call, Role End) {
+  Value Pointer = Call.argument(End);
   std::optional<Value> Own = objectFor(Pointer);
-  if (!Own || !llvm::binary_search(Run.Config.PageLocked, variableIn(Text)))
+  const auto &[Sure, OfDownloads] = *Run.Config.PageLocked;
+  llvm::StringRef Name = variableIn(Call.textOf(End));
+  if (!Own || !(Sure.contains(Name) ||
+                (End == Role::Dst && OfDownloads.contains(Name))))
     return Pointer;
   if (Object &Buffer = Mem.object(Own->Ref); Buffer.Is == Object::Assumed) {
     Buffer.Is = Object::Heap;
@@ -43,8 +48,8 @@ llvm::SmallVector<Value> Presumptions::argumentsOf(const CudaCall &Call) {
     *Mark = objectFor(*Mark).value_or(*Mark);
   if (Value *Freed = Argument(Role::Pointer);
       Freed && Call.Row->Does == api::Action::Free &&
-      !llvm::binary_search(Run.Config.PageLocked,
-                           variableIn(Call.textOf(Role::Pointer))))
+      !Run.Config.PageLocked->Sure.contains(
+          variableIn(Call.textOf(Role::Pointer))))
     *Freed = onDevice(*Freed, Call.At);
   // Such a copy may be to pageable memory, and then the host waits for it.
   if (Call.Row->Does != api::Action::Set &&
@@ -52,8 +57,8 @@ llvm::SmallVector<Value> Presumptions::argumentsOf(const CudaCall &Call) {
     return Args;
   for (Role End : {Role::Dst, Role::Src})
     if (Value *Pointer = Argument(End))
-      *Pointer = Call.isHostEnd(End) ? onHost(*Pointer, Call.textOf(End))
-                                     : onDevice(*Pointer, Call.At);
+      *Pointer =
+          Call.isHostEnd(End) ? onHost(Call, End) : onDevice(*Pointer, Call.At);
   return Args;
 }
 

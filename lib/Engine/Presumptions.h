@@ -22,7 +22,7 @@ public:
 private:
   /// The pointer to an object of its own, if the value is the callers'.
   std::optional<Value> objectFor(const Value &V);
-  Value onHost(const Value &Pointer, llvm::StringRef Text);
+  Value onHost(const CudaCall &Call, api::Role End);
 
   RunState &Run;
   Heap &Mem;

@@ -10,6 +10,7 @@
 namespace cudatidy::analysis {
 
 class Route;
+struct PageLockedNames;
 
 /// The engine tests these policies, and never which kind of run it is in.
 struct RunConfig {
@@ -40,12 +41,12 @@ struct RunConfig {
 
   /// One function by itself, on one thread or on two.
   static RunConfig forLocalRun(const Bounds &Limits,
-                               llvm::ArrayRef<llvm::StringRef> PageLocked,
+                               const PageLockedNames &PageLocked,
                                bool OnThreads) {
     RunConfig Local =
         (OnThreads ? forLibrary(Limits) : forEntry(Limits)).directed();
     Local.PresumesResources = true;
-    Local.PageLocked = PageLocked;
+    Local.PageLocked = &PageLocked;
     return Local;
   }
 
@@ -115,9 +116,8 @@ struct RunConfig {
   /// Each pointer, stream and event that comes from the unseen callers is one
   /// of its own, which they have made.
   bool PresumesResources = false;
-  /// If so, their host buffers of these names, which are sorted, are
-  /// page-locked.
-  llvm::ArrayRef<llvm::StringRef> PageLocked;
+  /// If so, this tells which of their host buffers are page-locked.
+  const PageLockedNames *PageLocked = nullptr;
   /// The GPU can use pageable memory, through HMM or ATS.
   bool DeviceReachesHost = false;
   /// The device numbers that the user or the caller chooses are all the same.

@@ -8,7 +8,12 @@ using cudatidy::api::Role;
 
 namespace cudatidy::analysis {
 
-const Streams::Made *Streams::find(const Value &Handle) const {
+Value Streams::objectOf(const Value &Handle) const {
+  return Run.presumes(Handle) ? Mem.asPointer(Handle) : Handle;
+}
+
+const Streams::Made *Streams::find(const Value &Given) const {
+  Value Handle = objectOf(Given);
   auto It = ByHandle.find(Handle.Ref);
   return Handle.Is == Value::Pointer && It != ByHandle.end() ? &It->second
                                                              : nullptr;
@@ -42,8 +47,12 @@ bool Streams::isPresumed(const Value &Handle) {
     return false;
   // Many objects may hold copies of one stream, but one holds no stream twice.
   ObjectId Owner = Mem.Owners.lookup(Handle.Name);
-  if (Owner != 0 && Mem.object(Owner).Is == Object::Global)
+  if (Owner != 0 && Mem.object(Owner).Is == Object::Global) {
+    // It is a copy, as after `Current = Model.Stream`.
+    if (const Variable *V = Mem.object(Owner).Var; V && V->IsAssigned)
+      return false;
     Owner = UINT32_MAX;
+  }
   OwnerOfStreams = OwnerOfStreams.value_or(Owner);
   return Owner == OwnerOfStreams;
 }
@@ -143,8 +152,8 @@ void Streams::attach(const CudaCall &Call) {
   Value Handle = Call.argument(Role::Handle);
   Value Queue = Run.Values.defined(Call.argument(Role::Stream));
   if (Run.presumes(Handle))
-    PresumedHandles.insert(Handle.hash());
-  if (find(Handle) || Run.presumes(Handle)) {
+    ByHandle.try_emplace(objectOf(Handle).Ref, Made{HandleUse::Library});
+  if (find(Handle)) {
     Mem.poke(attachedTo(Handle), Word, Queue);
     return;
   }
@@ -174,9 +183,6 @@ std::optional<Stream> Streams::behind(const Value &Argument) {
     };
     return First && llvm::all_of(All, Agrees) ? First : std::nullopt;
   }
-  if (Run.presumes(Argument) && PresumedHandles.contains(Argument.hash()))
-    return resolve(Mem.peek(attachedTo(Argument), Word),
-                   /*PerThreadStream=*/false);
   const Made *Known = find(Argument);
   if (!Known || Known->SelectsDevice ||
       (Known->Is != HandleUse::Library && Known->Is != HandleUse::Stream))
@@ -188,11 +194,12 @@ std::optional<Stream> Streams::behind(const Value &Argument) {
                  /*PerThreadStream=*/false);
 }
 
-void Streams::noteUse(EventId When, const Value &Handle, bool MustBeLocal) {
+void Streams::noteUse(EventId When, const Value &Handle, Need Wants) {
   if (const Made *Known = find(Handle); Known && When != 0 && Known->By != 0)
     Run.Log.Handles.push_back(
         {Known->Is, When, Known->By, "",
-         MustBeLocal ? Run.Log.Events[When].Under : nullptr});
+         Wants == Need::Local ? Run.Log.Events[When].Under : nullptr, 0,
+         Wants == Need::End ? Handle.Ref : 0});
 }
 
 void Streams::noteCommunicator(EventId When, llvm::ArrayRef<Value> Args) {
@@ -210,7 +217,9 @@ void Streams::noteCommunicator(EventId When, llvm::ArrayRef<Value> Args) {
 }
 
 void Streams::noteUses(const CudaCall &Call) {
-  if (!Run.isTraced() || (Run.P.Effects & ChangesDevice) == 0)
+  bool Destroys = api::destroysHandle(Call.Name, Call.Args.size());
+  if (!Run.isTraced() || ((Run.P.Effects & ChangesDevice) == 0 &&
+                          (!Destroys || Run.Log.Threads.size() == 1)))
     return;
   // These calls need their two handles to be of one context.
   constexpr std::tuple<Action, Role, Role> Pairs[] = {
@@ -226,6 +235,7 @@ void Streams::noteUses(const CudaCall &Call) {
     if (When == 0)
       When = Out.record({.At = Call.At, .Name = Call.Name});
     HandleUse Use{Known->Is, When, Known->By, Call.textOf(Given)};
+    Use.Destroyed = Destroys ? Call.argument(Given).Ref : 0;
     for (auto [Does, Own, Other] : Pairs) {
       if (Does != Call.Row->Does || Own != Given)
         continue;

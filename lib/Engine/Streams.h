@@ -42,9 +42,10 @@ public:
 
   /// Records each handle that the call is given.
   void noteUses(const CudaCall &Call);
-  /// Records that an event is given the handle, which may have to be of the
-  /// current context.
-  void noteUse(EventId When, const Value &Handle, bool MustBeLocal);
+  /// The handle must be alive; of the current context too; or is destroyed.
+  enum class Need : uint8_t { Alive, Local, End };
+  /// Records that an event is given the handle.
+  void noteUse(EventId When, const Value &Handle, Need Wants);
 
   /// The same for a stream that goes with a communicator among Args, and must
   /// be of that one's device.
@@ -61,13 +62,14 @@ private:
     /// their stream.
     bool SelectsDevice = false;
   };
-  const Made *find(const Value &Handle) const;
+  /// In a local run, each handle of the callers is an object of its own.
+  Value objectOf(const Value &Handle) const;
+  const Made *find(const Value &Given) const;
   /// The streams in the array from which an unknown handle was picked.
   llvm::ArrayRef<Stream> candidatesFor(const Value &Handle);
   Stream resolve(const Value &Handle, bool PerThreadStream);
   Value attachedTo(const Value &Handle) {
-    return Mem.namedObject(
-        hashOf(HandleUse::Library, find(Handle) ? Handle.Ref : Handle.hash()));
+    return Mem.namedObject(hashOf(HandleUse::Library, objectOf(Handle).Ref));
   }
 
   RunState &Run;
@@ -77,8 +79,6 @@ private:
   /// The stream of each event's latest record, by the hash of its handle.
   llvm::DenseMap<uint64_t, Stream> RecordedIn;
   std::deque<std::vector<Stream>> Candidates;
-  /// The hashes of the callers' library handles that have been given a stream.
-  llvm::DenseSet<uint64_t> PresumedHandles;
   /// The object whose streams are presumed: 0 for the arguments, and UINT32_MAX
   /// for all globals.
   std::optional<ObjectId> OwnerOfStreams;

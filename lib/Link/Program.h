@@ -206,6 +206,8 @@ struct Variable {
   /// It is a flag or an int whose address another global's initialiser hands
   /// out, as gflags' `DEFINE_int32` does.
   bool IsOption = false;
+  /// It is one word, and some function stores a value there that is no literal.
+  bool IsAssigned = false;
 
   bool isSymbol() const { return Facts.Lives != facts::Space::Host; }
   Place where() const { return Owner.place(Facts.Where); }

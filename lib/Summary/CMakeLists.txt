@@ -5,6 +5,7 @@ add_library(CudaTidySummary STATIC
   Hazards.cpp
   Kernels.cpp
   OwnCode.cpp
+  PageLocked.cpp
   Regions.cpp
   Rivals.cpp
   Route.cpp

@@ -28,6 +28,7 @@ struct Marks {
   };
 
   std::vector<User> Users;
+  std::vector<Variable *> Assigned;
   std::vector<Symbol> Symbols;
   std::vector<Address> Addresses;
   Pointers Indirect;
@@ -37,6 +38,8 @@ struct Marks {
       V->Users.push_back(R);
       V->Escapes |= Escapes;
     }
+    for (Variable *V : Assigned)
+      V->IsAssigned = true;
     for (auto [V, IsOwnBuffer] : Symbols) {
       V->ReachesDevice = true;
       V->IsOwnBuffer |= IsOwnBuffer;
@@ -159,6 +162,11 @@ private:
     case Op::Call:
       scanCall(I, Operands);
       return;
+    case Op::Store:
+      if (Variable *V = Base[Operands[0]];
+          V && V->Facts.Size == sizeof(void *) && !literal(R, Operands[1]))
+        Out.Assigned.push_back(V);
+      break;
     case Op::Launch:
       R.Works = true;
       return;

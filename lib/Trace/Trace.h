@@ -301,6 +301,8 @@ struct HandleUse {
   /// The Create event of the handle that asks for that, or 0 if the current
   /// context does.
   EventId Partner = 0;
+  /// The handle's object, if the call destroys it.
+  ObjectId Destroyed = 0;
 };
 
 /// Queued work that reads or writes the host's memory after its call returns.
