@@ -262,6 +262,8 @@ private:
     }
     checkEntryPairs(Uploaders);
     checkFromFirstCall(Library);
+    if (Options.Library)
+      checkLives(Library.lives());
   }
 
   /// Two entry points may each be safe with itself, and not with the other.
@@ -283,64 +285,80 @@ private:
       Tally.addRun(Run);
   }
 
-  /// Runs each entry point as the first that a program calls, with its set-up:
-  /// on two devices in turn, with its class's methods, up to the program's
-  /// end, and on two threads of one device.
-  void checkFromFirstCall(const LibraryInterface &Library) {
-    using enum Engine::Client::Manner;
+  RunConfig fromFirstCall() const {
     RunConfig Config = RunConfig::forLibrary(Runs.Limits).directed();
     Config.Globals = RunConfig::InitialGlobals::AsAtStart;
-    auto ForEntries = [&](function_ref<Outcome(const Routine *)> Task) {
-      for (const Outcome &Run : runEach(Library.entries(), Task))
+    return Config;
+  }
+
+  /// Takes each kind of object from its making to its end. If it has a device,
+  /// there are two of them.
+  void checkLives(ArrayRef<Life> Lives) {
+    using enum Engine::Client::Manner;
+    std::vector<std::pair<const Life *, RoutineList>> Scripts;
+    for (const Life &Each : Lives)
+      for (RoutineList &Calls : Each.scripts())
+        Scripts.emplace_back(&Each, std::move(Calls));
+    auto Run = [&](const auto &Script, RunConfig Config) {
+      const auto &[Of, Calls] = Script;
+      Config.ChoosesOneDevice = true;
+      Config.CallersMayWait = !Runs.TrustsUnseenCode || Of->offersWait();
+      Engine::Client::Manner How = InTurn;
+      if (Of->selectsDevice())
+        How = Of->keepsItsDevice() || Runs.TrustsUnseenCode ? TwoObjectsAtOnce
+                                                            : TwoObjectsInTurn;
+      return Runs.runClient({{}, Calls, {}, How}, Config);
+    };
+    for (const Outcome &Each : runEntries(Scripts, fromFirstCall(), Run))
+      Tally.addFaults(Each.Checked.Verdicts);
+  }
+
+  /// Runs each entry point as the first that a program calls, with its set-up:
+  /// on two devices in turn, up to the program's end, and on two threads of one
+  /// device.
+  void checkFromFirstCall(const LibraryInterface &Library) {
+    using enum Engine::Client::Manner;
+    RunConfig Config = fromFirstCall();
+    auto For = [&](ArrayRef<const Routine *> Entries,
+                   function_ref<Outcome(const Routine *)> Task) {
+      for (const Outcome &Run : runEach(Entries, Task))
         Tally.addFaults(Run.Checked.Verdicts);
     };
-    ForEntries([&](const Routine *Entry) {
-      RoutineList Round = Library.withHandle(*Entry);
-      bool Queues = Round.size() > 1 && (Entry->Effects & UsesStreams) != 0;
-      return Queues || any_of(Round, selectsDevice)
-                 ? Runs.runClient({{}, Round, Round, InTurn}, Config)
-                 : Outcome();
-    });
-    ForEntries([&](const Routine *Entry) {
-      RoutineList Life = Library.lifeOfObject(*Entry);
-      return Options.Library && Life.size() > 1 && any_of(Life, selectsDevice)
-                 ? Runs.runClient({{}, Life, Life, InTurn}, Config)
+    For(Library.entriesAndCallbacks(), [&](const Routine *Entry) {
+      return selectsDevice(Entry)
+                 ? Runs.runClient({{}, Entry, Entry, InTurn}, Config)
                  : Outcome();
     });
     Config.ChoosesOneDevice = true;
-    if (Options.Library) {
-      ForEntries([&](const Routine *Entry) {
-        return Library.runsOnCallersDevice(*Entry)
-                   ? Runs.runClient({{}, Entry, Entry, OnTwoDevices}, Config)
-                   : Outcome();
-      });
-      ForEntries([&](const Routine *Entry) {
-        RoutineList Life = Library.lifeOfObject(*Entry);
-        return Life.empty() ? Outcome()
-                            : Runs.runClient({{}, Life, {}, InTurn}, Config);
-      });
-    }
-    ForEntries([&](const Routine *Entry) {
+    For(Library.entriesAndCallbacks(), [&](const Routine *Entry) {
+      return Options.Library && Library.runsOnCallersDevice(*Entry)
+                 ? Runs.runClient({{}, Entry, Entry, OnTwoDevices}, Config)
+                 : Outcome();
+    });
+    For(Library.entries(), [&](const Routine *Entry) {
       std::optional<RoutineList> Last = Library.tearDownFor(*Entry);
       return Last ? Runs.runClient({{}, Entry, {}, InTurn, *Last}, Config)
                   : Outcome();
     });
-    ForEntries([&](const Routine *Entry) {
-      const Routine *Maker = Library.sharedConstructorFor(*Entry);
+    For(Library.entries(), [&](const Routine *Entry) {
+      RoutineList SetUp = Library.sharedSetUpFor(*Entry);
       // With more, the object may deal its callers out among them.
       RunConfig OneGpu = Config;
       OneGpu.Gpus = 1;
-      return Maker && Runs.TrustsUnseenCode
-                 ? Runs.runClient({Maker, Entry, Entry, OnOneObject}, OneGpu)
+      return !SetUp.empty() && Runs.TrustsUnseenCode
+                 ? Runs.runClient({SetUp, Entry, Entry, OnOneObject}, OneGpu)
                  : Outcome();
     });
-    ForEntries([&](const Routine *Entry) {
-      RoutineList SetUp = Library.setUpFor(*Entry);
-      if (SetUp.empty())
+    For(Library.entriesAndCallbacks(), [&](const Routine *Entry) {
+      RoutineList SetUp = Library.setUps().of(*Entry);
+      bool IsAlone = shutsDown(*Entry) || !is_contained(Library.entries(), Entry);
+      // Without a set-up, its first call may make what later ones use.
+      if (SetUp.empty() &&
+          (IsAlone || (Entry->Effects & Allocates) == 0 || !isForUsers(*Entry) ||
+           !Library.setUps().hasState(*Entry)))
         return Outcome();
-      return shutsDown(*Entry)
-                 ? Runs.runClient({SetUp, Entry, {}, InTurn}, Config)
-                 : Runs.runClient({SetUp, Entry, Entry}, Config);
+      return IsAlone ? Runs.runClient({SetUp, Entry, {}, InTurn}, Config)
+                     : Runs.runClient({SetUp, Entry, Entry}, Config);
     });
   }
 

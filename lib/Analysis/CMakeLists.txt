@@ -3,13 +3,15 @@ add_library(CudaTidyAnalysis STATIC
   Causes.cpp
   CheckOptions.cpp
   Digests.cpp
+  Exports.cpp
   Library.cpp
-    Likely.cpp
+  Likely.cpp
+  Lives.cpp
   LocalRuns.cpp
-
   Roots.cpp
   RunMemo.cpp
   Runner.cpp
+  SetUps.cpp
   Shift.cpp
   Survey.cpp
   UseTally.cpp)

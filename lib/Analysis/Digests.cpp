@@ -131,14 +131,14 @@ Digest Digests::recall(Table &Known, const Routine &R,
 Digest Digests::codeOf(const Routine &R) const {
   // The device side counts through the summaries of kernels.
   const auto &[LinkName, Name, Where, Class, NumParams, WritableParams,
-               Signature, PointerParams, StreamParams, Model, System, HostOnly,
+               Signature, PointerParams, StreamParams, Objects, Model, System, HostOnly,
                Exported, Constructor, Destructor, OnlyReports, ReturnsStatus,
                IsTest, Truncated, Body, Operands, HasDeviceBody, IsKernel, Uses,
                DeviceCalls] = R.Facts;
   const Module &Unit = R.Owner;
   Hasher H;
   H.add(Names.of(&R), traitsOf(Unit.Facts), NumParams, WritableParams,
-        PointerParams, StreamParams, Model, System, HostOnly, Exported,
+        PointerParams, StreamParams, Objects, Model, System, HostOnly, Exported,
         Constructor, Destructor, OnlyReports, ReturnsStatus, IsTest, Truncated,
         StringRef(reinterpret_cast<const char *>(Operands.data()),
                   Operands.size() * sizeof(Reg)),

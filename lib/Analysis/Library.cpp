@@ -8,31 +8,20 @@ using namespace llvm;
 
 namespace cudatidy::analysis {
 
-static bool has(const Routine &R,
-                function_ref<bool(const facts::Instr &)> Wanted) {
-  return any_of(R.Facts.Code, Wanted);
-}
-
-/// What the library calls itself may rely on a device that its caller selects.
-static bool isForUsers(const Routine &Entry) {
-  return none_of(Entry.Callers, [&](const Routine *Caller) {
-    return has(*Caller, [&](const facts::Instr &I) {
-      const Routine *Callee = calleeOf(*Caller, I);
-      return Callee && (Callee->Original == &Entry ||
-                        is_contained(Callee->Overriders, &Entry));
-    });
-  });
-}
-
-/// Whether it is a method that does nothing but store one number in its object.
-static bool isSetter(const Routine &R) {
-  return R.Facts.Class != 0 && !R.Facts.Constructor && R.Facts.NumParams == 2 &&
-         R.Effects == 0 && R.Footprint.size() == 1 && !R.Footprint[0].Global &&
-         R.Footprint[0].Param == 0 && R.Footprint[0].Size == sizeof(int);
+static RoutineList functionsForUsers(const Program &P) {
+  RoutineList Found = callbacksOf(P);
+  for (const Routine &R : P.Routines)
+    // Other classes' destructors call that of a member or a base.
+    if (R.Original == &R && R.hasCode() && R.Facts.HostOnly && isVisible(R) &&
+        (R.Facts.Destructor || isForUsers(R)))
+      Found.push_back(&R);
+  return Found;
 }
 
 LibraryInterface::LibraryInterface(const Program &P,
-                                   const AnalysisOptions &Options) {
+                                   const AnalysisOptions &Options)
+    : ForUsers(functionsForUsers(P)), Lives(livesOf(P, ForUsers)),
+      Globals(P, ForUsers) {
   Regex Chosen(Options.ConcurrentEntryPoints);
   for (const Routine &R : P.Routines) {
     for (auto [Index, I] : enumerate(R.Facts.Code))
@@ -40,10 +29,6 @@ LibraryInterface::LibraryInterface(const Program &P,
           I.Kind == facts::Op::AtExit && (effectsIn(R, Index) & CallsCuda) != 0;
     KnowsOfDevices |= selectsDevice(&R) ||
                       (R.Api && R.Api.Callee->Does == api::Action::GetDevice);
-    // A factory may hand out a class that no other file can name.
-    bool Visible = R.Facts.Exported || R.OverridesExported;
-    if (R.Original == &R && Visible && isSetter(R) && isForUsers(R))
-      Setters[R.Owner.string(R.Facts.Class)].push_back(&R);
     if (R.Original == &R && R.Facts.Constructor && R.hasCode() &&
         (R.Effects & Allocates) != 0)
       Constructors.try_emplace(R.Owner.string(R.Facts.Class), &R);
@@ -51,11 +36,8 @@ LibraryInterface::LibraryInterface(const Program &P,
         R.Facts.Destructor)
       continue;
     bool IsEntry =
-        (Options.Library && Visible) ||
+        (Options.Library && isVisible(R)) ||
         (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name));
-    if ((IsEntry || Visible) && R.Facts.Class == 0 &&
-        (R.Effects & Allocates) != 0)
-      Allocators[&R.Owner].push_back(&R);
     if (!IsEntry)
       continue;
 
@@ -67,9 +49,14 @@ LibraryInterface::LibraryInterface(const Program &P,
         ResetWithDevice.insert(Written.Global);
     if (R.Facts.Class != 0 && !R.Facts.Constructor)
       Methods[R.Owner.string(R.Facts.Class)].push_back(&R);
-    if (R.Facts.Class == 0 && (R.Effects & (Allocates | Frees)) == Frees)
+    if (R.Facts.Class == 0 && onlyReleases(R))
       Releasers[&R.Owner].push_back(&R);
   }
+  Callable = Entries;
+  for (const Routine *R : ForUsers)
+    if (Options.Library && !isVisible(*R) && (R->Effects & CallsCuda) != 0 &&
+        !is_contained(Entries, R))
+      Callable.push_back(R);
 }
 
 RoutineList LibraryInterface::withMethods(const Routine &Entry) const {
@@ -91,66 +78,6 @@ bool LibraryInterface::runsOnCallersDevice(const Routine &Entry) const {
   });
 }
 
-RoutineList LibraryInterface::lifeOfObject(const Routine &Entry) const {
-  if (!Entry.Facts.Constructor || !isForUsers(Entry))
-    return {};
-  RoutineList Life = Methods.lookup(Entry.Owner.string(Entry.Facts.Class));
-  erase_if(Life, [](const Routine *Method) {
-    return (Method->Effects & (Allocates | Frees)) == Frees ||
-           (Method->Effects & EndsContext) != 0 || !isForUsers(*Method);
-  });
-  // One of them may give the device that the methods select.
-  if (RoutineList Early = Setters.lookup(Entry.Owner.string(Entry.Facts.Class));
-      any_of(Life, selectsDevice))
-    Life.insert(Life.begin(), Early.begin(), Early.end());
-  if (!Life.empty())
-    Life.insert(Life.begin(), &Entry);
-  return Life;
-}
-
-/// Whether it names the global, itself or through an accessor.
-static bool reaches(const Routine &R, const Variable *Global) {
-  return has(R, [&](const facts::Instr &I) {
-    const Routine *Callee = calleeOf(R, I);
-    return (I.Kind == facts::Op::GlobalRef &&
-            R.Owner.Globals[I.Ref] == Global) ||
-           (Callee && Callee->Returns && Callee->Returns->Global == Global);
-  });
-}
-
-RoutineList LibraryInterface::setUpFor(const Routine &Entry) const {
-  auto IsNeeded = [&](const AccessPath &Written) {
-    return Written.Global && reaches(Entry, Written.Global) &&
-           ((Entry.Effects & Allocates) == 0 ||
-            (Written.Exact && Written.Size == sizeof(void *) &&
-             !is_contained(Entry.Footprint, Written)));
-  };
-  RoutineList Found;
-  // A function that allocates and launches is an entry like any other.
-  for (const Routine *R : Allocators.lookup(&Entry.Owner))
-    if (R != &Entry && any_of(R->Footprint, IsNeeded) &&
-        !has(*R,
-             [](const facts::Instr &I) { return I.Kind == facts::Op::Launch; }))
-      Found.push_back(R);
-  return Found;
-}
-
-const Routine *
-LibraryInterface::sharedConstructorFor(const Routine &Entry) const {
-  if (RoutineList Round = withHandle(Entry); Round.size() > 1)
-    return IsNamed.contains(&Entry) ? Round.front() : nullptr;
-  StringRef Class = Entry.Owner.string(Entry.Facts.Class);
-  auto Locks = [](const Routine *Method) {
-    return (Method->OwnEffects & OrdersThreads) != 0;
-  };
-  bool IsShared = IsNamed.contains(&Entry) ||
-                  (isForUsers(Entry) && any_of(Methods.lookup(Class), Locks));
-  return IsShared && !Entry.Facts.Constructor &&
-                 (Entry.Effects & (Allocates | Frees)) != Frees
-             ? Constructors.lookup(Class)
-             : nullptr;
-}
-
 std::optional<RoutineList>
 LibraryInterface::tearDownFor(const Routine &Entry) const {
   if (!UsesCudaAtExit || (Entry.Effects & (Allocates | UsesStreams)) == 0)
@@ -158,27 +85,25 @@ LibraryInterface::tearDownFor(const Routine &Entry) const {
   return Releasers.lookup(&Entry.Owner);
 }
 
-RoutineList LibraryInterface::withHandle(const Routine &Entry) const {
-  RoutineList Makers;
-  for (const Routine *R : Allocators.lookup(&Entry.Owner))
-    if (R != &Entry && has(*R, [](const facts::Instr &I) {
-          return I.Kind == facts::Op::Heap;
-        }))
-      Makers.push_back(R);
-  // In C, the caller often owns the struct, and `init(&context)` fills it.
-  if (Makers.empty() && (Entry.Effects & Allocates) == 0)
-    copy_if(Allocators.lookup(&Entry.Owner), std::back_inserter(Makers),
-            [](const Routine *R) {
-              return any_of(R->Footprint, [](const AccessPath &Written) {
-                return !Written.Global && Written.Param == 0 &&
-                       Written.Offset != 0;
-              });
-            });
-  // With several makers, the type of the handle would be a guess.
-  if (Makers.size() != 1 || Entry.Facts.Class != 0 || !takesHandle(Entry))
-    Makers.clear();
-  Makers.push_back(&Entry);
-  return Makers;
+RoutineList LibraryInterface::sharedSetUpFor(const Routine &Entry) const {
+  auto Locks = [](const Routine *R) {
+    return (R->OwnEffects & OrdersThreads) != 0;
+  };
+  if (Entry.Facts.Constructor || onlyReleases(Entry))
+    return {};
+  bool Named = IsNamed.contains(&Entry);
+  for (const Life &Each : Lives)
+    if (is_contained(Each.Uses, &Entry) && (Named || any_of(Each.Uses, Locks)))
+      return RoutineList(make_filter_range(Each.SetUp, [&](const Routine *R) {
+        return R != &Entry;
+      }));
+  // The library makes the object itself, or calls the method too.
+  StringRef Class = Entry.Owner.string(Entry.Facts.Class);
+  const Routine *Constructor = Constructors.lookup(Class);
+  return Constructor && (Named || (isForUsers(Entry) &&
+                                   any_of(Methods.lookup(Class), Locks)))
+             ? RoutineList{Constructor}
+             : RoutineList();
 }
 
 } // namespace cudatidy::analysis

@@ -4,49 +4,46 @@
 #define CUDATIDY_ANALYSIS_LIBRARY_H
 
 #include "Analysis/Analysis.h"
-#include "Analysis/Roots.h"
+#include "Analysis/Exports.h"
+#include "Analysis/Lives.h"
+#include "Analysis/SetUps.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace cudatidy::analysis {
-
-inline bool selectsDevice(const Routine *R) {
-  return (R->Effects & ChangesDevice) != 0;
-}
 
 /// The entry points of a library, and what its users call before each.
 class LibraryInterface {
 public:
   LibraryInterface(const Program &P, const AnalysisOptions &Options);
 
+  /// Those that may be called on several threads.
   llvm::ArrayRef<const Routine *> entries() const { return Entries; }
+  /// Those, and the callbacks, which their host may well call one at a time.
+  llvm::ArrayRef<const Routine *> entriesAndCallbacks() const { return Callable; }
+  llvm::ArrayRef<Life> lives() const { return Lives; }
+  const SetUps &setUps() const { return Globals; }
   /// A constructor with the methods that rely on what it uploads; or else the
   /// entry alone.
   RoutineList withMethods(const Routine &Entry) const;
   /// Whether it is a function for users that runs on whichever device they have
   /// selected.
   bool runsOnCallersDevice(const Routine &Entry) const;
-  /// If the entry is a constructor for users: it, and then the methods that are
-  /// for users too.
-  RoutineList lifeOfObject(const Routine &Entry) const;
-  /// The functions of its file that allocate the global buffers which it names.
-  RoutineList setUpFor(const Routine &Entry) const;
-  /// The entry, after the function of its file that makes or fills the handle
-  /// which it takes first; or else the entry alone.
-  RoutineList withHandle(const Routine &Entry) const;
   /// If the entry makes something, and a destructor may release it at exit: the
   /// functions of its file that only release, which a caller would call first.
   std::optional<RoutineList> tearDownFor(const Routine &Entry) const;
-  /// A constructor of the entry's class, if its threads are likely to share an
-  /// object: the user has named the method, or one of the class's takes a lock.
-  const Routine *sharedConstructorFor(const Routine &Entry) const;
+  /// The set-up of the entry's object, if its threads are likely to share one:
+  /// the user has named the entry, or another use of the object takes a lock.
+  RoutineList sharedSetUpFor(const Routine &Entry) const;
 
 private:
+  /// The visible functions and the callbacks that the library does not call.
+  const RoutineList ForUsers;
+  const std::vector<Life> Lives;
+  const SetUps Globals;
   llvm::StringMap<const Routine *> Constructors;
   llvm::DenseSet<const Routine *> IsNamed;
-  RoutineList Entries;
-  llvm::StringMap<RoutineList> Methods, Setters;
-  /// The entries that are no methods and allocate, by their file.
-  llvm::DenseMap<const Module *, RoutineList> Allocators;
+  RoutineList Entries, Callable;
+  llvm::StringMap<RoutineList> Methods;
   llvm::DenseMap<const Module *, RoutineList> Releasers;
   /// The globals that are written by an entry which selects a device.
   llvm::DenseSet<const Variable *> ResetWithDevice;
@@ -57,8 +54,7 @@ private:
 
 /// No caller shuts a library down on two threads at once.
 inline bool shutsDown(const Routine &Entry) {
-  return (Entry.Effects & (Allocates | Frees | EndsContext)) ==
-         (Frees | EndsContext);
+  return onlyReleases(Entry) && (Entry.Effects & EndsContext) != 0;
 }
 
 } // namespace cudatidy::analysis

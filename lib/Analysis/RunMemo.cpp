@@ -139,14 +139,14 @@ Digest RunMemo::nameOf(StringRef Kind,
                        const RunConfig &Config) const {
   // The options set the limits.
   const auto &[Limits, Globals, StartsProgram, GrowsWithCode, TracesThreads,
-               ExploresErrorPaths, FollowsOnlySymbols, CallersOwnArguments,
+               ExploresErrorPaths, FollowsOnlySymbols, CallersOwnArguments, CallersMayWait,
                PlainAccessesOrderThreads, UnseenCodeIsForeign, TrustsUnseenCode,
                CommitsToChoices, Goal, Obstacles, IdleCrews, PresumesResources,
                PageLocked, DeviceReachesHost, ChoosesOneDevice, Gpus] = Config;
   Hasher H;
   H.add(Contents.common(), Kind, Globals, StartsProgram, GrowsWithCode,
         TracesThreads, ExploresErrorPaths, FollowsOnlySymbols,
-        CallersOwnArguments, PlainAccessesOrderThreads, UnseenCodeIsForeign,
+        CallersOwnArguments, CallersMayWait, PlainAccessesOrderThreads, UnseenCodeIsForeign,
         TrustsUnseenCode, CommitsToChoices, DeviceReachesHost, ChoosesOneDevice,
         Gpus, PresumesResources);
   if (PageLocked)

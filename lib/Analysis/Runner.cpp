@@ -276,7 +276,7 @@ Outcome Runner::runClient(const Engine::Client &Calls,
   if (TearDown)
     Lists.push_back(*TearDown);
   constexpr StringRef Kinds[] = {"on two threads", "in turn", "on two devices",
-                                 "on two threads, with one object"};
+                                 "on two threads, with one object", "for two objects in turn", "for two objects at once"};
   StringRef Kind = Kinds[Rounds];
   auto Body = [&](Engine &E, Outcome &Out) -> const Trace & {
     const Trace &T = E.run(Calls);
@@ -285,6 +285,11 @@ Outcome Runner::runClient(const Engine::Client &Calls,
       Out.Checked.Findings.addToEach(
           {P.locate(Calls.SetUp.front()->where()),
            "the threads are taken to share one object that is made here"});
+    if (Calls.Rounds == Engine::Client::TwoObjectsAtOnce)
+      Out.Checked.Findings.addToEach(
+          {P.locate(Calls.First.front()->where()),
+           "the caller is taken to make two objects here, for two devices, and "
+           "to use them in turn"});
     return T;
   };
   return run(Kind, Lists, Config, Body);

@@ -19,7 +19,7 @@ add_library(CudaTidyEngine STATIC
   LoopRunner.cpp
   Modules.cpp
   Numbers.cpp
-    Presumptions.cpp
+  Presumptions.cpp
   Rations.cpp
 
   Recorder.cpp
@@ -29,7 +29,8 @@ add_library(CudaTidyEngine STATIC
   SyncModel.cpp
   Tables.cpp
   Teardown.cpp
-  ThreadModel.cpp)
+  ThreadModel.cpp
+  UnseenCaller.cpp)
 target_link_libraries(CudaTidyEngine PUBLIC CudaTidyTrace CudaTidySummary)
 
 # Linked statically, so that the programs need no Boost where they run.

@@ -27,6 +27,9 @@ public:
   Value classMarker(const Module &Unit, uint32_t Class, int64_t Offset);
   /// See Op::CastClass.
   Value castClass(const Value &Object, uint32_t Signature);
+  /// Whether a virtual call on the object may run this function. Nothing if the
+  /// object's class is not known.
+  std::optional<bool> hasOverrider(const Value &Object, const Routine &R);
 
 private:
   struct Closure {

@@ -124,7 +124,14 @@ Value Contexts::choose(const Value &Device, const Step *At) {
       Chosen, [&](const Choice &C) { return C.Number == Device; });
   if (Earlier != Chosen.end()) {
     New = *Earlier;
-  } else if (!Chosen.empty() && !Run.Config.ChoosesOneDevice) {
+  } else if (CallersNumber) {
+    auto Listed = llvm::count_if(Chosen, [&](const Choice &C) {
+      return areNeighbours(Mem.elementOf(Device), Mem.elementOf(C.Number));
+    });
+    if (Listed >= DevicesAssumed)
+      return Device;
+    New.Ordinal = Run.Config.Gpus == 1 ? *CallersNumber : *CallersNumber ^ Listed;
+  } else if (!Chosen.empty()) {
     // Two variables may well hold one number. But the next element of a list,
     // or the next thread or iteration to get here, has a device of its own.
     const Choice &First = Chosen.front();

@@ -52,6 +52,10 @@ public:
   bool manage(const CudaCall &Call);
   const Context *onDevice(const Value &Device, const Step *At);
 
+  /// If set, this is each device number that is chosen from now on, but for the
+  /// further entries of a list.
+  std::optional<int64_t> CallersNumber;
+
 private:
   /// An input that has been taken for a device.
   struct Choice {

@@ -1,7 +1,7 @@
 //===- Engine.cpp - One run of the abstract interpreter -------------------===//
 
 #include "Engine/Engine.h"
-#include "Engine/Interpreter.h"
+#include "Engine/UnseenCaller.h"
 #include "Summary/Regions.h"
 
 namespace cudatidy::analysis {
@@ -23,6 +23,8 @@ Engine::Engine(const Program &P, const RunConfig &Config, Observer &Watch)
   M->Run.Log.FromMain = Config.StartsProgram;
   if (Config.GrowsWithCode && !Config.StartsProgram)
     M->Cost.grant(Config.Limits.StepsInterleaved - Config.Limits.Steps);
+  if (Config.ChoosesOneDevice)
+    M->Devices.CallersNumber = 1;
   if (Config.CommitsToChoices)
     M->Run.Now.On = M->Run.make(Path{.Repeats = true});
 }
@@ -39,66 +41,6 @@ void Engine::initialiseEarly(CallList Roots) {
     }
   M->Exit.mainBegins(!Active.empty() &&
                      &Active.front()->Owner != &Active.back()->Owner);
-}
-
-Value Engine::callersValue(const Routine &R, uint16_t Traits) {
-  return M->Run.Values.fresh(
-      M->Run.Config.StartsProgram
-          ? Doubt()
-          : Doubt{DoubtKind::CallersState, R.where(), &R},
-      Traits | (M->Run.Config.PresumesResources ? 0 : Value::Input) |
-
-          (M->Run.Config.CallersOwnArguments ? Value::FromCaller : 0));
-}
-
-Value Engine::callAsUnseenCaller(const Routine &R, const Value &First) {
-  CallSite Site{{}, M->Run.Values.fresh(), nullptr, R.Owner};
-  for (uint32_t Index = 0; Index < R.Facts.NumParams; ++Index)
-    Site.Args.push_back(Index == 0 && First.Is != Value::Undefined
-                            ? First
-                            : callersValue(R, 0));
-  if (Repeated)
-    Site.Args = Repeated->try_emplace(&R, Site.Args).first->second;
-  M->Run.Log.Followed.insert(R.Original);
-  llvm::SmallVector<Value> Results{Code->enter(R, 0, {}, Site)};
-  for (const Value &Argument : Site.Args)
-    if (Value Slot = M->Mem.asPointer(Argument);
-        Argument != First && Slot.Is == Value::Pointer)
-      Results.push_back(M->Mem.peek(Slot, Word));
-  for (const Value &Each : Results)
-    for (const Value &One : M->Mem.alternatives(Each))
-      if (const Object *Made = M->Mem.objectOf(One);
-          Made && Made->Is == Object::Heap)
-        return One;
-  if (R.Facts.Class == 0 && !Site.Args.empty() &&
-      M->Mem.holdsResource(M->Run.Now.Objects, M->Mem.asPointer(Site.Args[0]),
-                           /*Depth=*/1))
-    return Site.Args[0];
-  return {};
-}
-
-Value Engine::callInTurn(CallList List, Value Self) {
-  Value Handle = Self;
-
-  for (const Routine *R : List) {
-    if (R->Facts.Class != 0 && Self.Is == Value::Undefined)
-      Self = callersValue(*R, Value::NonZero);
-    Value First = R->Facts.Class != 0 ? Self : Value();
-    if (R->Facts.Class == 0 && takesHandle(*R))
-      First = Handle;
-    State Before = M->Run.Now;
-    Value Result = callAsUnseenCaller(*R, First);
-    if (M->Run.Now.Dead)
-      M->Paths.merge(M->Run.Now, std::move(Before));
-    else if (Result.Is != Value::Undefined)
-      Handle = Result;
-    // A library's caller may wait for the device between its calls.
-    if (M->Run.Config.CallersOwnArguments)
-      M->Out.record({.Is = Event::Unseen,
-                     .Effects = WaitsForDevice,
-                     .Assumed = {DoubtKind::CallersState, R->where(), R}});
-  }
-  return Self.Is == Value::Undefined ? Handle : Self;
 }
 
 void Engine::finish() {
@@ -151,7 +93,7 @@ const Trace &Engine::run(CallList Roots) {
             M->Ranges.adopt(*Each.Premise);
         if (Config.StartsProgram)
           initialiseEarly(Roots);
-        callInTurn(Roots);
+        UnseenCaller(*M, *Code).callInTurn(Roots);
         if (Config.StartsProgram)
           Code->endProgram(Root.Owner);
       });
@@ -159,40 +101,67 @@ const Trace &Engine::run(CallList Roots) {
   return M->Run.Log;
 }
 
+void Engine::callOnThreads(const Client &Calls, UnseenCaller &Main) {
+  // The callers know which device the set-up has chosen.
+  const Context *Under = M->Run.Now.Current;
+  for (CallList List : {Calls.First, Calls.Second}) {
+    UnseenCaller Own = Calls.Rounds == Client::OnOneObject
+                           ? Main.sharing(*List.front())
+                           : Main.stranger();
+    ThreadId Id = M->Threads.start(
+        nullptr, Under, [List, Own]() mutable { Own.callInTurn(List); });
+    M->Run.Log.Threads[Id].Entry = List.front();
+  }
+}
+
+void Engine::callInRounds(const Client &Calls, UnseenCaller &Main) {
+  bool OnTwoDevices = Calls.Rounds == Client::OnTwoDevices;
+  if (OnTwoDevices)
+    Main.repeatArguments();
+  if (Calls.SetUp.empty())
+    M->Run.Now.Current = M->Devices.callers();
+  Main.callInTurn(Calls.First);
+  if (Calls.Second.empty())
+    return;
+  // The caller may select any device between its calls.
+  M->Run.Now.Current =
+      OnTwoDevices ? M->Devices.callersSecond() : M->Devices.callers();
+  UnseenCaller Next = Main.stranger();
+  (OnTwoDevices ? Main : Next).callInTurn(Calls.Second);
+}
+
+void Engine::callTwoObjects(const Client &Calls, UnseenCaller &Main) {
+  UnseenCaller Other = Main.stranger();
+  auto CallBoth = [&](CallList List) {
+    for (auto [Owner, Device] : {std::pair(&Main, 1), std::pair(&Other, 0)}) {
+      M->Devices.CallersNumber = Device;
+      Owner->callInTurn(List);
+    }
+  };
+  if (Calls.Rounds == Client::TwoObjectsInTurn)
+    CallBoth(Calls.First);
+  else
+    for (const Routine *R : Calls.First)
+      CallBoth(R);
+}
+
 const Trace &Engine::run(const Client &Calls) {
   assert(!M->Run.Log.Root && "an engine serves for one run");
   M->Run.Log.Root = Calls.First.back();
-  if (Calls.Rounds == Client::OnTwoDevices)
-    Repeated.emplace();
   M->Threads.start(nullptr, M->Devices.callers(), [&] {
     if (Calls.TearDown)
       initialiseEarly(Calls.First);
-    Value Shared = callInTurn(Calls.SetUp);
-    if (Calls.Rounds != Client::OnOneObject)
-      Shared = {};
-    else if (Calls.SetUp.empty())
-      Shared = callersValue(*Calls.First.front(), Value::NonZero);
-    // The callers know which device the set-up has chosen.
-    const Context *Under = M->Run.Now.Current;
-    for (bool IsSecond : {false, true}) {
-      CallList List = IsSecond ? Calls.Second : Calls.First;
-      if (Calls.Rounds == Client::InTurn ||
-          Calls.Rounds == Client::OnTwoDevices) {
-        // The caller may select any device between its calls.
-        if (IsSecond && Calls.Rounds == Client::OnTwoDevices)
-          M->Run.Now.Current = M->Devices.callersSecond();
-        else if (!List.empty())
-          M->Run.Now.Current = M->Devices.callers();
-        callInTurn(List);
-        continue;
-      }
-      ThreadId Id = M->Threads.start(
-          nullptr, Under, [this, List, Shared] { callInTurn(List, Shared); });
-      M->Run.Log.Threads[Id].Entry = List.front();
-    }
+    UnseenCaller Main(*M, *Code);
+    Main.callInTurn(Calls.SetUp);
+    if (Calls.Rounds == Client::OnThreads || Calls.Rounds == Client::OnOneObject)
+      callOnThreads(Calls, Main);
+    else if (Calls.Rounds == Client::InTurn || Calls.Rounds == Client::OnTwoDevices)
+      callInRounds(Calls, Main);
+    else
+      callTwoObjects(Calls, Main);
     M->Threads.join({});
     if (Calls.TearDown) {
-      callInTurn(*Calls.TearDown);
+      Main.callInTurn(*Calls.TearDown);
       Code->endProgram(M->Run.Log.Root->Owner);
     }
   });

@@ -9,6 +9,7 @@ namespace cudatidy::analysis {
 
 struct Parts;
 class Interpreter;
+class UnseenCaller;
 
 /// Runs a function and all that it calls on what is known, and leaves a trace.
 /// An engine serves for one run, and its trace lives as long as it does.
@@ -21,9 +22,8 @@ public:
 
   /// Runs the functions in turn: one, or the tests of one program.
   const Trace &run(CallList Roots);
-  /// Calls a library as a program would. Methods share the object of the
-  /// set-up, or else one in each round, and the functions after one that hands
-  /// out a new object are given that.
+  /// Calls a library as a program would. The calls of one round share their
+  /// objects.
   struct Client {
     CallList SetUp;
     /// The calls of each round.
@@ -37,6 +37,11 @@ public:
       OnTwoDevices,
       /// On two threads, with the object or handle that the set-up has made.
       OnOneObject,
+      /// The first round's calls are made for an object on one device, and then
+      /// for one on another.
+      TwoObjectsInTurn,
+      /// The same, but each call is made for both before the next.
+      TwoObjectsAtOnce,
     } Rounds = OnThreads;
     /// If set, these are called last, and then the program ends.
     std::optional<CallList> TearDown;
@@ -45,21 +50,13 @@ public:
 
 private:
   void initialiseEarly(CallList Roots);
-  /// First is the object or the handle, or undefined. Gives the new object that
-  /// the function returns or stores through an argument, or the one that it
-  /// fills.
-  Value callAsUnseenCaller(const Routine &R, const Value &First);
-  /// Self is the object of the methods, if they have one already. Gives that
-  /// object.
-  Value callInTurn(CallList List, Value Self = {});
-  Value callersValue(const Routine &R, uint16_t Traits);
+  void callOnThreads(const Client &Calls, UnseenCaller &Main);
+  void callInRounds(const Client &Calls, UnseenCaller &Main);
+  void callTwoObjects(const Client &Calls, UnseenCaller &Main);
   void finish();
 
   std::unique_ptr<Parts> M;
   std::unique_ptr<Interpreter> Code;
-  /// If set, each function is always given the arguments of its first call.
-  std::optional<llvm::DenseMap<const Routine *, llvm::SmallVector<Value, 6>>>
-      Repeated;
 };
 
 } // namespace cudatidy::analysis

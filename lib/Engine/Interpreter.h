@@ -21,6 +21,9 @@ public:
   Value callRoutine(const Routine &R, const CallSite &Site) {
     return Callees.callRoutine(R, Site);
   }
+  std::optional<bool> hasOverrider(const Value &Object, const Routine &R) {
+    return Callees.hasOverrider(Object, R);
+  }
   /// Runs the destructors of globals, the last made first.
   void endProgram(const Module &From);
 

@@ -35,6 +35,7 @@ struct RunConfig {
   static RunConfig forLibrary(const Bounds &Limits) {
     return {.Limits = Limits,
             .CallersOwnArguments = true,
+            .CallersMayWait = true,
             .PlainAccessesOrderThreads = false,
             .UnseenCodeIsForeign = true};
   }
@@ -95,6 +96,8 @@ struct RunConfig {
   bool FollowsOnlySymbols = false;
   /// Each thread's arguments are objects and streams of its own.
   bool CallersOwnArguments = false;
+  /// A caller may wait for the device between its calls.
+  bool CallersMayWait = false;
   /// A load orders the thread after a store, even with no lock or atomic.
   bool PlainAccessesOrderThreads = true;
   /// A function that is out of sight knows nothing of this code's state.
@@ -120,7 +123,8 @@ struct RunConfig {
   const PageLockedNames *PageLocked = nullptr;
   /// The GPU can use pageable memory, through HMM or ATS.
   bool DeviceReachesHost = false;
-  /// The device numbers that the user or the caller chooses are all the same.
+  /// The device numbers that the user or the caller chooses are all the same,
+  /// but for the entries of one list.
   bool ChoosesOneDevice = false;
   /// How many GPUs the machine of that one configuration has.
   unsigned Gpus = 2;

@@ -39,6 +39,17 @@ struct PointerParam {
   bool IsResult = false;
 };
 
+/// A struct or class that a function is given by address, or hands out.
+struct ObjectParam {
+  static constexpr uint32_t Result = UINT32_MAX;
+
+  uint32_t Param = 0;
+  /// A hash of its name.
+  uint32_t Type = 0;
+  /// The function gives its address: as the result, or through a `T **`.
+  bool IsMade = false;
+};
+
 /// What a model says of a function. A set of these is their bitwise or.
 enum ModelTrait : uint16_t {
   /// A model covers it. Beyond what the other traits say, and the instructions
@@ -78,6 +89,9 @@ struct Function {
   std::vector<PointerParam> PointerParams;
   /// For the latter, bit N tells that parameter N is a `cudaStream_t`.
   uint64_t StreamParams = 0;
+  /// Only for the project's definitions. The `this` of a constructor also has an
+  /// entry for each base at its start, after its own.
+  std::vector<ObjectParam> Objects;
 
   /// A set of ModelTraits, which is empty if it has no model.
   uint16_t Model = 0;

@@ -33,6 +33,9 @@ auto fields(Is<DeviceUse> auto &U) {
 auto fields(Is<PointerParam> auto &P) {
   return std::tie(P.Param, P.Offset, P.LeadsToPointers, P.IsResult);
 }
+auto fields(Is<ObjectParam> auto &P) {
+  return std::tie(P.Param, P.Type, P.IsMade);
+}
 
 } // namespace facts
 } // namespace cudatidy

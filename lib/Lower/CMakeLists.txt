@@ -33,6 +33,7 @@ add_library(CudaTidyLower STATIC
   Models/Models.cpp
   Models/Overloads.cpp
   Models/Terms.cpp
+  ObjectParams.cpp
   Prune.cpp
   Queries.cpp
   Tokens.cpp

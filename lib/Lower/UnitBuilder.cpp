@@ -5,6 +5,7 @@
 #include "CudaModel/Traits.h"
 #include "Lower/Device/PointerParams.h"
 #include "Lower/MemorySpace.h"
+#include "Lower/ObjectParams.h"
 #include "Lower/Queries.h"
 #include "llvm/Support/Path.h"
 
@@ -203,6 +204,9 @@ FunctionId UnitBuilder::function(const FunctionDecl *F) {
     Out.PointerParams = pointerParams(F);
     Out.StreamParams = streamParams(F);
   }
+  if (!Out.System && !Out.IsKernel && !F->isTemplated() &&
+      (F->isDefined() || F->isImplicitlyInstantiable()))
+    Out.Objects = objectParams(F);
   Facts.Functions.push_back(std::move(Out));
   FunctionDecls.push_back(F);
   return Id;

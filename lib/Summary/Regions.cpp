@@ -86,7 +86,10 @@ uint64_t stepsToFollow(const Program &P, const Routine &R) {
   return llvm::alignDown(Instructions, Grain) * StepsPerInstruction;
 }
 
-bool takesHandle(const Routine &R) {
+bool takesUntypedHandle(const Routine &R) {
+  if (R.Facts.Class != 0 || R.Facts.NumParams == 0 ||
+      (!R.Facts.Objects.empty() && R.Facts.Objects.front().Param == 0))
+    return false;
   // A pointer to const may be data too, but data has no members.
   auto IsMember = [&](const Instr &I) {
     if (I.Kind != Op::Offset || I.Imm == 0)

@@ -27,8 +27,9 @@ activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots);
 /// among many operators or modes. It is 0 for any other function.
 uint64_t stepsToFollow(const Program &P, const Routine &R);
 
-/// Whether its first parameter may be an object that a library has handed out.
-bool takesHandle(const Routine &R);
+/// Whether its first parameter may be an object that a library has handed out as
+/// a `void *` or an integer.
+bool takesUntypedHandle(const Routine &R);
 
 /// Whether an instruction with its blocks holds a return, break or goto.
 bool hasJump(const Routine &R, facts::Reg Region);

@@ -1,0 +1,74 @@
+//===- ObjectParams.cpp - The objects in an interface ---------------------===//
+
+#include "Lower/ObjectParams.h"
+
+#include "Lower/Queries.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+using cudatidy::facts::ObjectParam;
+
+namespace cudatidy::lowering {
+
+/// C and C++ files agree on it.
+static uint32_t hashOf(const RecordDecl *Record) {
+  const NamedDecl *Named = Record->getTypedefNameForAnonDecl();
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  (Named ? Named : Record)
+      ->getNameForDiagnostic(OS, Record->getASTContext().getPrintingPolicy(),
+                             /*Qualified=*/true);
+  return static_cast<uint32_t>(llvm::xxh3_64bits(Text)) | 1;
+}
+
+/// What a pointer, a reference or a standard smart pointer leads to.
+static QualType targetOf(QualType T) {
+  const auto *Smart =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(T->getAsRecordDecl());
+  if (Smart && Smart->isInStdNamespace() &&
+      llvm::is_contained({"unique_ptr", "shared_ptr"}, nameOf(Smart)))
+    return Smart->getTemplateArgs()[0].getAsType();
+  return T->getPointeeType();
+}
+
+/// Null for a container, and for what hides behind a library's own handle, such
+/// as `cudaStream_t`.
+static const RecordDecl *objectOf(QualType T) {
+  const RecordDecl *Record = T.isNull() ? nullptr : T->getAsRecordDecl();
+  return Record && !Record->isInStdNamespace() &&
+                 (Record->getDefinition() ||
+                  !Record->getASTContext().getSourceManager().isInSystemHeader(
+                      Record->getLocation()))
+             ? Record
+             : nullptr;
+}
+
+std::vector<ObjectParam> objectParams(const FunctionDecl *F) {
+  std::vector<ObjectParam> Found;
+  uint32_t Next = 0;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(F);
+      Method && Method->isImplicitObjectMemberFunction()) {
+    for (const CXXRecordDecl *Class = Method->getParent(); Class;
+         Class = isa<CXXConstructorDecl>(F) && Class->hasDefinition() &&
+                         Class->getNumBases() == 1 && Class->getNumVBases() == 0
+                     ? Class->bases_begin()->getType()->getAsCXXRecordDecl()
+                     : nullptr)
+      Found.push_back({0, hashOf(Class)});
+    ++Next;
+  }
+  for (const ParmVarDecl *Parameter : F->parameters()) {
+    uint32_t Index = Next++;
+    QualType Target = Parameter->getType()->getPointeeType();
+    if (const RecordDecl *Given = objectOf(Target))
+      Found.push_back({Index, hashOf(Given)});
+    else if (const RecordDecl *Made = Target.isNull() || Target.isConstQualified()
+                                          ? nullptr
+                                          : objectOf(targetOf(Target)))
+      Found.push_back({Index, hashOf(Made), /*IsMade=*/true});
+  }
+  if (const RecordDecl *Made = objectOf(targetOf(F->getReturnType())))
+    Found.push_back({ObjectParam::Result, hashOf(Made), /*IsMade=*/true});
+  return Found;
+}
+
+} // namespace cudatidy::lowering
