@@ -351,11 +351,13 @@ private:
     });
     For(Library.entriesAndCallbacks(), [&](const Routine *Entry) {
       RoutineList SetUp = Library.setUps().of(*Entry);
-      bool IsAlone = shutsDown(*Entry) || !is_contained(Library.entries(), Entry);
+      bool IsAlone =
+          shutsDown(*Entry) || !is_contained(Library.entries(), Entry);
       // Without a set-up, its first call may make what later ones use.
       if (SetUp.empty() &&
-          (IsAlone || (Entry->Effects & Allocates) == 0 || !isForUsers(*Entry) ||
-           !Library.setUps().hasState(*Entry)))
+          (IsAlone ||
+           (Entry->Effects & (Allocates | EndsContext)) != Allocates ||
+           !isForUsers(*Entry) || !Library.setUps().hasState(*Entry)))
         return Outcome();
       return IsAlone ? Runs.runClient({SetUp, Entry, {}, InTurn}, Config)
                      : Runs.runClient({SetUp, Entry, Entry}, Config);

@@ -131,10 +131,10 @@ Digest Digests::recall(Table &Known, const Routine &R,
 Digest Digests::codeOf(const Routine &R) const {
   // The device side counts through the summaries of kernels.
   const auto &[LinkName, Name, Where, Class, NumParams, WritableParams,
-               Signature, PointerParams, StreamParams, Objects, Model, System, HostOnly,
-               Exported, Constructor, Destructor, OnlyReports, ReturnsStatus,
-               IsTest, Truncated, Body, Operands, HasDeviceBody, IsKernel, Uses,
-               DeviceCalls] = R.Facts;
+               Signature, PointerParams, StreamParams, Objects, Model, System,
+               HostOnly, Exported, Constructor, Destructor, OnlyReports,
+               ReturnsStatus, IsTest, Truncated, Body, Operands, HasDeviceBody,
+               IsKernel, Uses, DeviceCalls] = R.Facts;
   const Module &Unit = R.Owner;
   Hasher H;
   H.add(Names.of(&R), traitsOf(Unit.Facts), NumParams, WritableParams,

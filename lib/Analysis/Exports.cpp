@@ -8,14 +8,30 @@ using namespace cudatidy::facts;
 
 namespace cudatidy::analysis {
 
-bool isForUsers(const Routine &R) {
-  return none_of(R.Callers, [&](const Routine *Caller) {
-    return any_of(Caller->Facts.Code, [&](const Instr &I) {
-      const Routine *Callee = calleeOf(*Caller, I);
-      return Callee &&
-             (Callee->Original == &R || is_contained(Callee->Overriders, &R));
-    });
+static bool calls(const Routine &Caller, const Routine &R) {
+  return any_of(Caller.Facts.Code, [&](const Instr &I) {
+    const Routine *Callee = calleeOf(Caller, I);
+    return Callee && (Callee->Original == R.Original ||
+                      is_contained(Callee->Overriders, &R));
   });
+}
+
+bool isForUsers(const Routine &R) {
+  SmallSetVector<const Routine *, 8> Above;
+  Above.insert(&R);
+  for (size_t Next = 0; Next < Above.size(); ++Next)
+    for (const Routine *Caller : Above[Next]->Callers) {
+      // An example or a test is a user too.
+      if ((&Caller->Owner != &R.Owner &&
+           (Caller->Owner.Main || Caller->Facts.IsTest)) ||
+          !calls(*Caller, *Above[Next]))
+        continue;
+      // So is a binding that only its host calls, through a pointer.
+      if (!Caller->Facts.System && !Caller->isLambda())
+        return false;
+      Above.insert(Caller);
+    }
+  return true;
 }
 
 bool runsKernels(const Program &P, const Routine &R) {

@@ -87,16 +87,17 @@ LibraryInterface::tearDownFor(const Routine &Entry) const {
 
 RoutineList LibraryInterface::sharedSetUpFor(const Routine &Entry) const {
   auto Locks = [](const Routine *R) {
-    return (R->OwnEffects & OrdersThreads) != 0;
+    return !R->Facts.Constructor &&
+           (R->OwnEffects & (OrdersThreads | StartsThreads)) == OrdersThreads;
   };
   if (Entry.Facts.Constructor || onlyReleases(Entry))
     return {};
   bool Named = IsNamed.contains(&Entry);
   for (const Life &Each : Lives)
-    if (is_contained(Each.Uses, &Entry) && (Named || any_of(Each.Uses, Locks)))
-      return RoutineList(make_filter_range(Each.SetUp, [&](const Routine *R) {
-        return R != &Entry;
-      }));
+    if (is_contained(Each.Uses, &Entry) &&
+        (Named || any_of(Each.Uses, Locks) || any_of(Each.SetUp, Locks)))
+      return RoutineList(make_filter_range(
+          Each.SetUp, [&](const Routine *R) { return R != &Entry; }));
   // The library makes the object itself, or calls the method too.
   StringRef Class = Entry.Owner.string(Entry.Facts.Class);
   const Routine *Constructor = Constructors.lookup(Class);

@@ -19,7 +19,9 @@ public:
   /// Those that may be called on several threads.
   llvm::ArrayRef<const Routine *> entries() const { return Entries; }
   /// Those, and the callbacks, which their host may well call one at a time.
-  llvm::ArrayRef<const Routine *> entriesAndCallbacks() const { return Callable; }
+  llvm::ArrayRef<const Routine *> entriesAndCallbacks() const {
+    return Callable;
+  }
   llvm::ArrayRef<Life> lives() const { return Lives; }
   const SetUps &setUps() const { return Globals; }
   /// A constructor with the methods that rely on what it uploads; or else the

@@ -20,6 +20,8 @@ enum class Stage : uint8_t {
   Uploads,
   Starts,
   Uses,
+  /// It copies data out on the host.
+  Reads,
   Stops,
   Releases,
   None,
@@ -47,14 +49,16 @@ Stage stageOf(const Program &P, const Member &M) {
     return Stage::None;
   if (R.Facts.Destructor || (onlyReleases(R) && !runsKernels(P, R)))
     return Stage::Releases;
-  if (has(R, Op::Spawn) && !has(R, Op::Join))
+  // With arguments, it is given a job and may be called again.
+  if (has(R, Op::Spawn) && !has(R, Op::Join) && R.Facts.NumParams == 1)
     return Stage::Starts;
   if ((R.Effects & (FillsContext | WaitsForDevice | StartsThreads)) == 0) {
     if ((R.Effects & OrdersThreads) != 0)
       return has(R, Op::Join) ? Stage::Stops : Stage::Uses;
+    if (!M.writesObject())
+      return has(R, Op::Copy) || has(R, Op::Loop) ? Stage::Reads : Stage::None;
     // Without a value to set, it is more like `clear()`.
-    return R.Facts.NumParams > 1 && M.writesObject() ? Stage::Configures
-                                                     : Stage::None;
+    return R.Facts.NumParams > 1 ? Stage::Configures : Stage::None;
   }
   if ((R.Effects & (Allocates | UsesStreams)) != 0 && M.writesObject() &&
       ((R.Effects & Allocates) != 0 || !R.Works))
@@ -100,15 +104,18 @@ public:
     for (const ObjectParam &Each : Typed) {
       if (Each.IsMade && R.Facts.Class == 0)
         All[{Each.Type, nullptr}].Makers.push_back(&R);
-      else if (!Each.IsMade && (R.Facts.Class == 0 || Each.Param == 0))
+      else if (Each.mayHoldState() && !Each.IsMade &&
+               (R.Facts.Class == 0 || Each.Param == 0))
         All[{Each.Type, nullptr}].Members.push_back({&R, Each.Param});
     }
     if (R.Facts.Class != 0 || any_of(Typed, std::mem_fn(&ObjectParam::IsMade)))
       return;
-    if ((R.Effects & Allocates) != 0 && has(R, Op::Heap))
+    std::optional<UntypedHandle> Handle = untypedHandleOf(R);
+    if (has(R, Op::Heap) && ((R.Effects & Allocates) != 0 ||
+                             (!Handle && !constructorsBelow(R).empty())))
       All[{0, &R.Owner}].Makers.push_back(&R);
-    else if (takesUntypedHandle(R))
-      All[{0, &R.Owner}].Members.push_back({&R});
+    else if (Handle)
+      All[{0, &R.Owner}].Members.push_back({&R, Handle->Param});
   }
 
   /// For each class that the maker may construct, the members of that and of
@@ -117,8 +124,9 @@ public:
                                              Kind Made) const {
     std::vector<std::vector<Member>> Found;
     SmallDenseSet<uint32_t> Seen;
-    for (const Routine *Constructor :
-         Maker.Facts.Constructor ? RoutineList{&Maker} : constructorsBelow(Maker)) {
+    for (const Routine *Constructor : Maker.Facts.Constructor
+                                          ? RoutineList{&Maker}
+                                          : constructorsBelow(Maker)) {
       auto Types = to_vector(map_range(
           make_filter_range(Constructor->Facts.Objects,
                             [](const ObjectParam &P) { return P.Param == 0; }),
@@ -156,7 +164,7 @@ std::optional<Life> arrange(const Program &P, const Routine *Maker,
   for (auto [When, R] : Staged) {
     if (When < Stage::Uses)
       Found.SetUp.push_back(R);
-    if (When == Stage::Builds || When == Stage::Uses)
+    if (When == Stage::Builds || When == Stage::Uses || When == Stage::Reads)
       Found.Uses.push_back(R);
     else if (When == Stage::Stops)
       Found.TearDown.push_back(R);
@@ -168,8 +176,9 @@ std::optional<Life> arrange(const Program &P, const Routine *Maker,
   auto Fills = [](const Routine *R) {
     return (R->Effects & (Allocates | UsesStreams | Uploads)) != 0;
   };
-  return any_of(Found.SetUp, Fills) &&
-                 Found.SetUp.size() + Found.Uses.size() + Found.TearDown.size() > 1
+  return any_of(Found.SetUp, Fills) && Found.SetUp.size() + Found.Uses.size() +
+                                               Found.TearDown.size() >
+                                           1
              ? std::optional(Found)
              : std::nullopt;
 }
@@ -182,7 +191,8 @@ std::vector<RoutineList> Life::scripts() const {
   ArrayRef Left = Uses;
   do {
     ArrayRef Some = Left.take_front(UsesInOneRun);
-    append_range(All.emplace_back(), concat<const Routine *const>(SetUp, Some, Some, TearDown));
+    append_range(All.emplace_back(),
+                 concat<const Routine *const>(SetUp, Some, Some, TearDown));
     Left = Left.drop_front(Some.size());
   } while (!Left.empty());
   return All;
@@ -203,11 +213,16 @@ bool Life::offersWait() const {
   });
 }
 
-std::vector<Life> livesOf(const Program &P, ArrayRef<const Routine *> ForUsers) {
+std::vector<Life> livesOf(const Program &P,
+                          ArrayRef<const Routine *> ForUsers) {
   constexpr size_t MakersTried = 3;
   Grouping Groups;
   for (const Routine *R : ForUsers)
     Groups.add(*R);
+  DenseSet<uint32_t> Constructed;
+  for (const Routine &R : P.Routines)
+    if (R.Facts.Constructor && !R.Facts.Objects.empty() && !isForUsers(R))
+      Constructed.insert(R.Facts.Objects.front().Type);
   std::vector<Life> Found;
   auto Add = [&](const Routine *Maker, ArrayRef<Member> Members) {
     if (std::optional<Life> New = arrange(P, Maker, Members))
@@ -218,13 +233,15 @@ std::vector<Life> livesOf(const Program &P, ArrayRef<const Routine *> ForUsers) 
     // With several makers, the type of an untyped handle would be a guess.
     if (Made.first == 0 && Makers.size() > 1)
       continue;
-    stable_partition(Makers.begin(), Makers.end(), std::mem_fn(&Routine::Works));
+    stable_partition(Makers.begin(), Makers.end(),
+                     std::mem_fn(&Routine::Works));
     for (const Routine *Maker : ArrayRef(Makers).take_front(MakersTried))
       for (ArrayRef<Member> Own : Groups.classesOf(*Maker, Made))
         Add(Maker, Own);
     // The caller owns the struct, and `init(&context)` fills it.
-    if (Makers.empty() &&
-        none_of(Members, [](const Member &M) { return M.Code->OverridesExported; }))
+    if (Makers.empty() && !Constructed.contains(Made.first) &&
+        none_of(Members,
+                [](const Member &M) { return M.Code->OverridesExported; }))
       Add(nullptr, Members);
   }
   return Found;

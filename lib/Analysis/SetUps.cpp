@@ -45,9 +45,9 @@ SetUps::Variables SetUps::filledBy(const Routine &R) const {
   // Of a function that does work of its own, only the new buffers count.
   for (const AccessPath &Written : R.Footprint)
     if (Written.Global &&
-        (!Launches || ((R.Effects & Allocates) != 0 &&
-                       std::cmp_greater_equal(Written.Global->Facts.Size,
-                                              sizeof(void *)))))
+        (!Launches ||
+         ((R.Effects & Allocates) != 0 &&
+          std::cmp_greater_equal(Written.Global->Facts.Size, sizeof(void *)))))
       Filled.insert(Written.Global);
   for (const Routine *Below : P.cudaCodeFrom(&R)) {
     for (const Instr &I : Below->Facts.Code)
@@ -85,7 +85,9 @@ RoutineList SetUps::of(const Routine &Entry) const {
   }
   // The devices are found first, then the buffers made, and then filled.
   auto Rank = [](const Routine *R) {
-    return (R->Effects & Allocates) != 0 ? 1 : (R->Effects & FillsContext) != 0 ? 2 : 0;
+    return (R->Effects & Allocates) != 0      ? 1
+           : (R->Effects & FillsContext) != 0 ? 2
+                                              : 0;
   };
   sort(Chosen);
   RoutineList Calls(map_range(Chosen, std::mem_fn(&Filler::Code)));

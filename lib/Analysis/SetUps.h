@@ -12,8 +12,8 @@ class SetUps {
 public:
   SetUps(const Program &P, llvm::ArrayRef<const Routine *> ForUsers);
 
-  /// The functions that a user calls first, in their order: those that fill what
-  /// the entry uses, and what they use in turn.
+  /// The functions that a user calls first, in their order: those that fill
+  /// what the entry uses, and what they use in turn.
   RoutineList of(const Routine &Entry) const;
   /// Whether it uses any global that some function changes.
   bool hasState(const Routine &Entry) const { return !usedBy(Entry).empty(); }

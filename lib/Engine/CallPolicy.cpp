@@ -138,6 +138,10 @@ void CallPolicy::clobberArguments(const Routine *R, const CallSite &Site,
          (Argument.Is != Value::Unknown || !R)) ||
         (R && Index < 64 && ((R->Facts.WritableParams >> Index) & 1) == 0))
       continue;
+    // A library's host only keeps the library's object, to pass it back.
+    if (Run.Config.UnseenCodeIsForeign && Depth > 1 && Argument.Span == 0 &&
+        Mem.ownsResource(Run.Now.Objects, Argument, /*Depth=*/1))
+      continue;
     Value Filler = Value::unknown(hashOf(Result.Name, Index), Result.Traits)
                        .derivedFrom(Result);
     if (KeepsPointers)

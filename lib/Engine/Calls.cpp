@@ -129,14 +129,16 @@ const Override *Calls::overrideIn(const Value &Marker,
 }
 
 std::optional<bool> Calls::hasOverrider(const Value &Object, const Routine &R) {
-  Value Marker = Object.Is == Value::Pointer ? M.Mem.peek(Object, Word) : Value();
+  Value Marker =
+      Object.Is == Value::Pointer ? M.Mem.peek(Object, Word) : Value();
   if (Marker.Is != Value::Class)
     return std::nullopt;
   auto [Unit, Index] = Classes[Marker.Ref];
-  return llvm::any_of(
-      Unit->Facts.Classes[Index].Overrides, [&, Unit = Unit](const Override &O) {
-        return O.Offset == Marker.Offset && isSameMethod(*Unit->Functions[O.By], R);
-      });
+  return llvm::any_of(Unit->Facts.Classes[Index].Overrides,
+                      [&, Unit = Unit](const Override &O) {
+                        return O.Offset == Marker.Offset &&
+                               isSameMethod(*Unit->Functions[O.By], R);
+                      });
 }
 
 Value Calls::dispatch(const Routine &Method, CallSite Site) {

@@ -130,7 +130,8 @@ Value Contexts::choose(const Value &Device, const Step *At) {
     });
     if (Listed >= DevicesAssumed)
       return Device;
-    New.Ordinal = Run.Config.Gpus == 1 ? *CallersNumber : *CallersNumber ^ Listed;
+    New.Ordinal =
+        Run.Config.Gpus == 1 ? *CallersNumber : *CallersNumber ^ Listed;
   } else if (!Chosen.empty()) {
     // Two variables may well hold one number. But the next element of a list,
     // or the next thread or iteration to get here, has a device of its own.

@@ -153,9 +153,11 @@ const Trace &Engine::run(const Client &Calls) {
       initialiseEarly(Calls.First);
     UnseenCaller Main(*M, *Code);
     Main.callInTurn(Calls.SetUp);
-    if (Calls.Rounds == Client::OnThreads || Calls.Rounds == Client::OnOneObject)
+    if (Calls.Rounds == Client::OnThreads ||
+        Calls.Rounds == Client::OnOneObject)
       callOnThreads(Calls, Main);
-    else if (Calls.Rounds == Client::InTurn || Calls.Rounds == Client::OnTwoDevices)
+    else if (Calls.Rounds == Client::InTurn ||
+             Calls.Rounds == Client::OnTwoDevices)
       callInRounds(Calls, Main);
     else
       callTwoObjects(Calls, Main);

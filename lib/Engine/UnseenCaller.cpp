@@ -43,14 +43,19 @@ UnseenCaller::argumentsFor(const Routine &R) {
     if (!Self)
       return std::nullopt;
     Args.front() = *Self;
-  } else if (takesUntypedHandle(R)) {
-    Args.front() = Objects.lookup(0);
+  } else if (std::optional<UntypedHandle> Handle = untypedHandleOf(R);
+             Handle && Objects.contains(0)) {
+    Value &Given = Args[Handle->Param] = Objects[0];
+    if (Handle->IsIndirect) {
+      Given = M.Mem.asPointer(fresh(R, Value::NonZero));
+      M.Mem.poke(Given, Word, Objects[0]);
+    }
   }
   for (const ObjectParam &Each : Typed) {
     // Two of a kind are an input and an output, or two arrays.
     auto IsAlike = [&](const ObjectParam &P) { return P.Type == Each.Type; };
-    if (Each.IsMade || Each.Param >= Args.size() ||
-        Args[Each.Param].Is != Value::Undefined ||
+    if (Each.Type == ObjectParam::Transient || Each.IsMade ||
+        Each.Param >= Args.size() || Args[Each.Param].Is != Value::Undefined ||
         llvm::count_if(Typed, IsAlike) != 1)
       continue;
     Value &Kept = Objects[Each.Type];
@@ -71,7 +76,7 @@ Value UnseenCaller::newObjectIn(const Value &V) const {
 }
 
 void UnseenCaller::keepResults(const Routine &R, const CallSite &Site,
-                               const Value &Result) {
+                               const Value &Result, ObjectId FirstNew) {
   auto Behind = [&](const Value &Address) {
     Value Slot = M.Mem.asPointer(Address);
     return Slot.Is == Value::Pointer ? newObjectIn(M.Mem.peek(Slot, Word))
@@ -96,24 +101,27 @@ void UnseenCaller::keepResults(const Routine &R, const CallSite &Site,
   for (const Value &Argument : Site.Args)
     if (Argument != Objects.lookup(0) && Keep(0, Behind(Argument)))
       return;
-  if (takesUntypedHandle(R) &&
-      M.Mem.holdsResource(M.Run.Now.Objects, M.Mem.asPointer(Site.Args[0]),
-                          /*Depth=*/1))
-    Keep(0, Site.Args[0]);
+  // A plug-in hands it to its host by a call, and the host passes it back.
+  for (ObjectId Id = FirstNew; !Objects.contains(0) && Id < M.Mem.nextId();
+       ++Id)
+    if (M.Mem.ownsResource(M.Run.Now.Objects, Value::pointer(Id), /*Depth=*/1))
+      Keep(0, Value::pointer(Id));
 }
 
 void UnseenCaller::call(const Routine &R) {
   std::optional<llvm::SmallVector<Value, 6>> Args = argumentsFor(R);
   if (!Args)
     return;
-  CallSite Site{{Args->begin(), Args->end()}, M.Run.Values.fresh(), nullptr, R.Owner};
+  CallSite Site{
+      {Args->begin(), Args->end()}, M.Run.Values.fresh(), nullptr, R.Owner};
   State Before = M.Run.Now;
+  ObjectId FirstNew = M.Mem.nextId();
   M.Run.Log.Followed.insert(R.Original);
   Value Result = Code.enter(R, 0, {}, Site);
   if (M.Run.Now.Dead)
     M.Paths.merge(M.Run.Now, std::move(Before));
-  else
-    keepResults(R, Site, Result);
+  else if (M.Run.Config.CallersOwnArguments)
+    keepResults(R, Site, Result, FirstNew);
   if (M.Run.Config.CallersMayWait)
     M.Out.record({.Is = Event::Unseen,
                   .Effects = WaitsForDevice,
@@ -128,13 +136,14 @@ void UnseenCaller::callInTurn(llvm::ArrayRef<const Routine *> List) {
 UnseenCaller UnseenCaller::sharing(const Routine &R) {
   UnseenCaller Other = stranger();
   // Its other objects are each thread's own.
-  if (!R.Facts.Objects.empty() && !takesUntypedHandle(R)) {
-    const ObjectParam &First = R.Facts.Objects.front();
-    if (auto Args = argumentsFor(R); Args && First.Param < Args->size())
-      Other.Objects[First.Type] = (*Args)[First.Param];
-  } else if (Objects.contains(0)) {
+  auto First =
+      llvm::find_if(R.Facts.Objects, std::mem_fn(&ObjectParam::mayHoldState));
+  if (untypedHandleOf(R) && Objects.contains(0))
     Other.Objects[0] = Objects[0];
-  }
+  else if (auto Args = argumentsFor(R); Args &&
+                                        First != R.Facts.Objects.end() &&
+                                        First->Param < Args->size())
+    Other.Objects[First->Type] = (*Args)[First->Param];
   return Other;
 }
 

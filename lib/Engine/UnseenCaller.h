@@ -29,7 +29,8 @@ private:
   std::optional<llvm::SmallVector<Value, 6>> argumentsFor(const Routine &R);
   /// The object on the heap that the value may point to, or undefined.
   Value newObjectIn(const Value &V) const;
-  void keepResults(const Routine &R, const CallSite &Site, const Value &Result);
+  void keepResults(const Routine &R, const CallSite &Site, const Value &Result,
+                   ObjectId FirstNew);
 
   Parts &M;
   Interpreter &Code;

@@ -39,15 +39,20 @@ struct PointerParam {
   bool IsResult = false;
 };
 
-/// A struct or class that a function is given by address, or hands out.
+/// A struct or class that a function is given, or hands out.
 struct ObjectParam {
   static constexpr uint32_t Result = UINT32_MAX;
+  /// The Type of a copy, a container and the like, and that of a stream.
+  static constexpr uint32_t Transient = 0, Stream = 2;
 
   uint32_t Param = 0;
-  /// A hash of its name.
-  uint32_t Type = 0;
+  /// One of those, or else an odd hash of its name.
+  uint32_t Type = Transient;
   /// The function gives its address: as the result, or through a `T **`.
   bool IsMade = false;
+
+  /// Whether the library may keep its state there.
+  bool mayHoldState() const { return Type % 2 != 0; }
 };
 
 /// What a model says of a function. A set of these is their bitwise or.
@@ -89,8 +94,8 @@ struct Function {
   std::vector<PointerParam> PointerParams;
   /// For the latter, bit N tells that parameter N is a `cudaStream_t`.
   uint64_t StreamParams = 0;
-  /// Only for the project's definitions. The `this` of a constructor also has an
-  /// entry for each base at its start, after its own.
+  /// Only for the project's definitions. The `this` of a constructor also has
+  /// an entry for each base at its start, after its own.
   std::vector<ObjectParam> Objects;
 
   /// A set of ModelTraits, which is empty if it has no model.

@@ -19,10 +19,10 @@ static auto fields(Is<DeviceCall> auto &C) {
 static auto fields(Is<Function> auto &F) {
   return std::tie(F.LinkName, F.Name, F.Where, F.Class, F.NumParams,
                   F.WritableParams, F.Signature, F.PointerParams,
-                  F.StreamParams, F.Objects, F.Model, F.System, F.HostOnly, F.Exported,
-                  F.Constructor, F.Destructor, F.OnlyReports, F.ReturnsStatus,
-                  F.IsTest, F.Truncated, F.Code, F.Operands, F.HasDeviceBody,
-                  F.IsKernel, F.Uses, F.DeviceCalls);
+                  F.StreamParams, F.Objects, F.Model, F.System, F.HostOnly,
+                  F.Exported, F.Constructor, F.Destructor, F.OnlyReports,
+                  F.ReturnsStatus, F.IsTest, F.Truncated, F.Code, F.Operands,
+                  F.HasDeviceBody, F.IsKernel, F.Uses, F.DeviceCalls);
 }
 static auto fields(Is<Global> auto &G) {
   return std::tie(G.LinkName, G.Name, G.Where, G.Lives, G.Size, G.ElementSize,

@@ -2,6 +2,7 @@
 
 #include "Lower/ObjectParams.h"
 
+#include "Lower/Device/PointerParams.h"
 #include "Lower/Queries.h"
 #include "llvm/Support/xxhash.h"
 
@@ -56,15 +57,23 @@ std::vector<ObjectParam> objectParams(const FunctionDecl *F) {
       Found.push_back({0, hashOf(Class)});
     ++Next;
   }
+  uint64_t Streams = streamParams(F);
   for (const ParmVarDecl *Parameter : F->parameters()) {
     uint32_t Index = Next++;
     QualType Target = Parameter->getType()->getPointeeType();
-    if (const RecordDecl *Given = objectOf(Target))
+    if (unsigned Position = Parameter->getFunctionScopeIndex();
+        Position < 64 && ((Streams >> Position) & 1) != 0)
+      Found.push_back({Index, ObjectParam::Stream});
+    else if (const RecordDecl *Given = objectOf(Target))
       Found.push_back({Index, hashOf(Given)});
-    else if (const RecordDecl *Made = Target.isNull() || Target.isConstQualified()
-                                          ? nullptr
-                                          : objectOf(targetOf(Target)))
+    else if (const RecordDecl *Made =
+                 Target.isNull() || Target.isConstQualified()
+                     ? nullptr
+                     : objectOf(targetOf(Target)))
       Found.push_back({Index, hashOf(Made), /*IsMade=*/true});
+    else if (Parameter->getType()->isRecordType() ||
+             (!Target.isNull() && Target->isRecordType()))
+      Found.push_back({Index});
   }
   if (const RecordDecl *Made = objectOf(targetOf(F->getReturnType())))
     Found.push_back({ObjectParam::Result, hashOf(Made), /*IsMade=*/true});

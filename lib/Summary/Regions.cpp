@@ -86,19 +86,29 @@ uint64_t stepsToFollow(const Program &P, const Routine &R) {
   return llvm::alignDown(Instructions, Grain) * StepsPerInstruction;
 }
 
-bool takesUntypedHandle(const Routine &R) {
-  if (R.Facts.Class != 0 || R.Facts.NumParams == 0 ||
-      (!R.Facts.Objects.empty() && R.Facts.Objects.front().Param == 0))
-    return false;
-  // A pointer to const may be data too, but data has no members.
-  auto IsMember = [&](const Instr &I) {
-    if (I.Kind != Op::Offset || I.Imm == 0)
-      return false;
-    const Instr &Base = R.Facts.Code[R.Facts.operands(I)[0]];
-    return Base.Kind == Op::Param && Base.Imm == 0;
+std::optional<UntypedHandle> untypedHandleOf(const Routine &R) {
+  if (R.Facts.Class != 0 || R.isLambda() || R.Facts.NumParams == 0)
+    return std::nullopt;
+  auto IsTyped = [&](int64_t Param) {
+    return llvm::any_of(R.Facts.Objects,
+                        [&](const ObjectParam &P) { return P.Param == Param; });
   };
-  return (R.Facts.WritableParams & 1) != 0 ||
-         llvm::any_of(R.Facts.Code, IsMember);
+  // A pointer may be data too, but data has no members and no methods.
+  for (const Instr &I : R.Facts.Code) {
+    const Routine *Callee = calleeOf(R, I);
+    bool IsMember = I.Kind == Op::Offset && I.Imm != 0;
+    if (!IsMember && !(Callee && Callee->Facts.Class != 0 && I.NumOperands > 2))
+      continue;
+    const Instr *Base = &R.Facts.Code[R.Facts.operands(I)[IsMember ? 0 : 2]];
+    bool IsIndirect = Base->Kind == Op::Load;
+    if (IsIndirect)
+      Base = &R.Facts.Code[R.Facts.operands(*Base)[0]];
+    if (Base->Kind == Op::Param && !IsTyped(Base->Imm))
+      return UntypedHandle{static_cast<uint32_t>(Base->Imm), IsIndirect};
+  }
+  return (R.Facts.WritableParams & 1) != 0 && !IsTyped(0)
+             ? std::optional(UntypedHandle())
+             : std::nullopt;
 }
 
 bool onlyKeepsBooks(const Routine &R) {

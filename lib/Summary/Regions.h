@@ -27,9 +27,14 @@ activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots);
 /// among many operators or modes. It is 0 for any other function.
 uint64_t stepsToFollow(const Program &P, const Routine &R);
 
-/// Whether its first parameter may be an object that a library has handed out as
-/// a `void *` or an integer.
-bool takesUntypedHandle(const Routine &R);
+/// A parameter that may be an object which a library has handed out as a
+/// `void *` or an integer.
+struct UntypedHandle {
+  uint32_t Param = 0;
+  /// The parameter points to the handle.
+  bool IsIndirect = false;
+};
+std::optional<UntypedHandle> untypedHandleOf(const Routine &R);
 
 /// Whether an instruction with its blocks holds a return, break or goto.
 bool hasJump(const Routine &R, facts::Reg Region);
