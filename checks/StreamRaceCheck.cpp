@@ -228,16 +228,22 @@ private:
 /// uses.
 void checkUnresolved(Inquiry &Q) {
   const Trace &T = Q.T;
+  DenseSet<EventId> WithUnknown;
+  for (const UnresolvedAccess &A : T.Unresolved)
+    WithUnknown.insert(A.When.After);
   for (const UnresolvedAccess &A : T.Unresolved) {
     EventId Own = A.When.After;
-    if (A.FromCaller || T.Events[Own].Is != Event::Work)
+    if (T.Events[Own].Is != Event::Work)
       continue;
     size_t First = Own > Window ? Own - Window : 1;
     for (EventId Id = First; Id < std::min(Own + Window, T.Events.size()); ++Id)
       if (const Event &E = T.Events[Id];
           Id != Own && E.Is == Event::Work && E.Thread == A.When.Thread &&
+          // A library's caller passes none of the library's own buffers.
+          (!A.FromCaller || WithUnknown.contains(Id)) &&
           !Q.Order.doneBefore(std::min(Id, Own), std::max(Id, Own)) &&
-          areOrdered(E.Queue, T.Events[Own].Queue).isNo()) {
+          (A.FromCaller ? !areOrdered(E.Queue, T.Events[Own].Queue).isYes()
+                        : areOrdered(E.Queue, T.Events[Own].Queue).isNo())) {
         Q.doubt(A.When, A.Why);
         break;
       }
@@ -255,12 +261,12 @@ public:
   }
 
   void onTrace(Inquiry &Q) const override {
-    // Where no other stream is made, an unknown one is the default stream. Each
-    // device has one of those.
+    // Where no other stream is made or passed in, an unknown one is the default
+    // stream. Each device has one of those.
     const Stream *First = nullptr;
     if (none_of(Q.T.Events, [&](const Event &E) {
           if (E.Queue.From != Stream::Known)
-            return false;
+            return E.Queue.From == Stream::Callers;
           if (!First && E.Is == Event::Work)
             First = &E.Queue;
           return !E.Queue.is(api::StreamKind::Legacy) ||

@@ -325,8 +325,10 @@ private:
         Tally.addFaults(Run.Checked.Verdicts);
     };
     For(Library.entriesAndCallbacks(), [&](const Routine *Entry) {
-      return selectsDevice(Entry)
-                 ? Runs.runClient({{}, Entry, Entry, InTurn}, Config)
+      if (selectsDevice(Entry))
+        return Runs.runClient({{}, Entry, Entry, InTurn}, Config);
+      return Runs.TrustsUnseenCode && takesStream(*Entry) && isForUsers(*Entry)
+                 ? Runs.runClient({{}, Entry, {}, InTurn}, Config)
                  : Outcome();
     });
     Config.ChoosesOneDevice = true;

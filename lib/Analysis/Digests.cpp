@@ -208,11 +208,12 @@ Digest Digests::declarationOf(const Variable &V) const {
 
 Digest Digests::summaryOf(const Routine &R) const {
   // The call graph counts through routes, and through wholeProgram().
-  const auto &[Facts, Unit, Index, Name, Api, Original, Overriders, OfClass,
-               Callees, Callers, Footprint, Returns, Conduct, Uses, Namesakes,
-               OwnEffects, Effects, PointerEffects, Foreign, OfToolkit,
-               Repeated, AddressTaken, IsStored, ReadsInput, NeverReturns,
-               Works, OverridesExported, OverridesForeign, KernelUses] = R;
+  const auto &[Facts, Unit, Index, Name, Api, Original, NextCopy, Overriders,
+               OfClass, Callees, Callers, Footprint, Returns, Conduct, Uses,
+               Namesakes, OwnEffects, Effects, PointerEffects, Foreign,
+               OfToolkit, Repeated, AddressTaken, IsStored, ReadsInput,
+               NeverReturns, Works, OverridesExported, OverridesForeign,
+               KernelUses] = R;
   Hasher H;
   H.add(codeOf(R), static_cast<bool>(Api), Names.of(Original),
         Conduct ? Conduct->Causes : 0, Namesakes.size(), R.isInert(),

@@ -18,7 +18,8 @@ static bool calls(const Routine &Caller, const Routine &R) {
 
 bool isForUsers(const Routine &R) {
   SmallSetVector<const Routine *, 8> Above;
-  Above.insert(&R);
+  for (const Routine *Copy = &R; Copy; Copy = Copy->NextCopy)
+    Above.insert(Copy);
   for (size_t Next = 0; Next < Above.size(); ++Next)
     for (const Routine *Caller : Above[Next]->Callers) {
       // An example or a test is a user too.

@@ -16,6 +16,12 @@ inline bool onlyReleases(const Routine &R) {
   return (R.Effects & (Allocates | Frees)) == Frees;
 }
 
+inline bool takesStream(const Routine &R) {
+  return llvm::any_of(R.Facts.Objects, [](const facts::ObjectParam &Each) {
+    return Each.Type == facts::ObjectParam::Stream;
+  });
+}
+
 /// A factory may hand out a class that no other file can name.
 inline bool isVisible(const Routine &R) {
   return R.Facts.Exported || R.OverridesExported;

@@ -11,9 +11,7 @@ namespace cudatidy {
 auto fields(Is<Timeline::Step> auto &S) {
   return std::tie(S.Column, S.Where, S.Text);
 }
-auto fields(Is<Timeline> auto &T) {
-  return std::tie(T.Columns, T.Steps);
-}
+auto fields(Is<Timeline> auto &T) { return std::tie(T.Columns, T.Steps); }
 auto fields(Is<Part> auto &P) {
   return std::tie(P.Where, P.Subject, P.InMacro);
 }

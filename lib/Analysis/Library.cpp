@@ -8,19 +8,22 @@ using namespace llvm;
 
 namespace cudatidy::analysis {
 
-static RoutineList functionsForUsers(const Program &P) {
+static RoutineList functionsForUsers(const Program &P,
+                                     const AnalysisOptions &Options) {
+  Regex Chosen(Options.ConcurrentEntryPoints);
   RoutineList Found = callbacksOf(P);
   for (const Routine &R : P.Routines)
     // Other classes' destructors call that of a member or a base.
     if (R.Original == &R && R.hasCode() && R.Facts.HostOnly && isVisible(R) &&
-        (R.Facts.Destructor || isForUsers(R)))
+        (R.Facts.Destructor || isForUsers(R) ||
+         (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name))))
       Found.push_back(&R);
   return Found;
 }
 
 LibraryInterface::LibraryInterface(const Program &P,
                                    const AnalysisOptions &Options)
-    : ForUsers(functionsForUsers(P)), Lives(livesOf(P, ForUsers)),
+    : ForUsers(functionsForUsers(P, Options)), Lives(livesOf(P, ForUsers)),
       Globals(P, ForUsers) {
   Regex Chosen(Options.ConcurrentEntryPoints);
   for (const Routine &R : P.Routines) {

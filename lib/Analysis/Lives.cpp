@@ -204,7 +204,10 @@ bool Life::selectsDevice() const {
 
 bool Life::keepsItsDevice() const {
   return any_of(concat<const Routine *const>(Uses, TearDown),
-                analysis::selectsDevice);
+                [&](const Routine *R) {
+                  return analysis::selectsDevice(R) && !is_contained(SetUp, R);
+                }) ||
+         count_if(SetUp, analysis::selectsDevice) > 1;
 }
 
 bool Life::offersWait() const {
@@ -230,6 +233,8 @@ std::vector<Life> livesOf(const Program &P,
   };
   for (auto &[Made, Functions] : Groups.All) {
     auto &[Makers, Members] = Functions;
+    if (Made.first == 0 && any_of(Makers, std::mem_fn(&Routine::Works)))
+      erase_if(Makers, [](const Routine *R) { return !R->Works; });
     // With several makers, the type of an untyped handle would be a guess.
     if (Made.first == 0 && Makers.size() > 1)
       continue;

@@ -19,8 +19,8 @@ struct Life {
   /// The whole life with each few of the uses, which run twice.
   std::vector<RoutineList> scripts() const;
   bool selectsDevice() const;
-  /// Whether it selects its device again after the set-up, and so does not
-  /// leave that to its user.
+  /// Whether it selects its device again in a later call, and so does not leave
+  /// that to its user.
   bool keepsItsDevice() const;
   /// Whether one of the uses does nothing but wait for the device.
   bool offersWait() const;

@@ -140,16 +140,17 @@ Digest RunMemo::nameOf(StringRef Kind,
   // The options set the limits.
   const auto &[Limits, Globals, StartsProgram, GrowsWithCode, TracesThreads,
                ExploresErrorPaths, FollowsOnlySymbols, CallersOwnArguments,
-               CallersMayWait, PlainAccessesOrderThreads, UnseenCodeIsForeign,
-               TrustsUnseenCode, CommitsToChoices, Goal, Obstacles, IdleCrews,
-               PresumesResources, PageLocked, DeviceReachesHost,
-               ChoosesOneDevice, Gpus] = Config;
+               CallersMayWait, CallersStreamsAreNonBlocking,
+               PlainAccessesOrderThreads, UnseenCodeIsForeign, TrustsUnseenCode,
+               CommitsToChoices, Goal, Obstacles, IdleCrews, PresumesResources,
+               PageLocked, DeviceReachesHost, ChoosesOneDevice, Gpus] = Config;
   Hasher H;
   H.add(Contents.common(), Kind, Globals, StartsProgram, GrowsWithCode,
         TracesThreads, ExploresErrorPaths, FollowsOnlySymbols,
-        CallersOwnArguments, CallersMayWait, PlainAccessesOrderThreads,
-        UnseenCodeIsForeign, TrustsUnseenCode, CommitsToChoices,
-        DeviceReachesHost, ChoosesOneDevice, Gpus, PresumesResources);
+        CallersOwnArguments, CallersMayWait, CallersStreamsAreNonBlocking,
+        PlainAccessesOrderThreads, UnseenCodeIsForeign, TrustsUnseenCode,
+        CommitsToChoices, DeviceReachesHost, ChoosesOneDevice, Gpus,
+        PresumesResources);
   if (PageLocked)
     H.add(PageLocked->Sure, PageLocked->OfDownloads);
   for (ArrayRef<const Routine *> Roots : Lists) {

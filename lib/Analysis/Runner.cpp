@@ -132,6 +132,7 @@ Outcome
 Runner::run(StringRef Kind, ArrayRef<Engine::CallList> Lists, RunConfig Config,
             function_ref<const Trace &(Engine &, Outcome &)> Body) const {
   Config.TrustsUnseenCode = TrustsUnseenCode;
+  Config.CallersStreamsAreNonBlocking = StreamsAreCallers;
   Config.DeviceReachesHost = Options.PageableMemoryAccess;
   Digest Name = Memo ? Memo->nameOf(Kind, Lists, Config) : 0;
   if (std::optional<Outcome> Kept = Memo ? Memo->find(Name) : std::nullopt)
@@ -275,8 +276,10 @@ Outcome Runner::runClient(const Engine::Client &Calls,
   SmallVector<Engine::CallList> Lists{SetUp, First, Second};
   if (TearDown)
     Lists.push_back(*TearDown);
-  constexpr StringRef Kinds[] = {"on two threads", "in turn", "on two devices",
-                                 "on two threads, with one object", "for two objects in turn", "for two objects at once"};
+  constexpr StringRef Kinds[] = {
+      "on two threads",          "in turn",
+      "on two devices",          "on two threads, with one object",
+      "for two objects in turn", "for two objects at once"};
   StringRef Kind = Kinds[Rounds];
   auto Body = [&](Engine &E, Outcome &Out) -> const Trace & {
     const Trace &T = E.run(Calls);

@@ -7,6 +7,7 @@
 #include "Analysis/RunMemo.h"
 #include "Engine/Engine.h"
 #include "Registry.h"
+#include "Summary/Hazards.h"
 #include "llvm/Support/Regex.h"
 
 namespace cudatidy::analysis {
@@ -19,7 +20,9 @@ public:
   Runner(const Program &P, const AnalysisOptions &Options,
          bool TrustsUnseenCode, RunMemo *Memo)
       : Limits(Options.Effort), TrustsUnseenCode(TrustsUnseenCode), P(P),
-        Options(Options), Memo(Memo), Dumped(Options.DumpTraces) {}
+        Options(Options), Memo(Memo), Dumped(Options.DumpTraces),
+        StreamsAreCallers(TrustsUnseenCode && Options.Library &&
+                          !makesBlockingStreams(P)) {}
 
   /// For the rules on single operations alone.
   Outcome runForValues(const Routine &Root) const;
@@ -44,6 +47,8 @@ private:
   const AnalysisOptions &Options;
   RunMemo *const Memo;
   const llvm::Regex Dumped;
+  /// No stream that a run finds can be one of the library's own blocking ones.
+  const bool StreamsAreCallers;
 };
 
 } // namespace cudatidy::analysis

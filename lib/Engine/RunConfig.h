@@ -98,6 +98,8 @@ struct RunConfig {
   bool CallersOwnArguments = false;
   /// A caller may wait for the device between its calls.
   bool CallersMayWait = false;
+  /// The callers' streams do not wait for the legacy one, as PyTorch's do not.
+  bool CallersStreamsAreNonBlocking = false;
   /// A load orders the thread after a store, even with no lock or atomic.
   bool PlainAccessesOrderThreads = true;
   /// A function that is out of sight knows nothing of this code's state.

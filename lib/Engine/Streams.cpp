@@ -73,7 +73,9 @@ Stream Streams::resolve(const Value &Handle, bool PerThreadStream) {
       (Run.Config.PresumesResources ? isPresumed(Handle)
                                     : Handle.has(Value::FromCaller)))
     return {.From = Stream::Known,
-            .Kind = api::StreamKind::Blocking,
+            .Kind = Run.Config.CallersStreamsAreNonBlocking
+                        ? api::StreamKind::NonBlocking
+                        : api::StreamKind::Blocking,
             .Id = Handle.hash(),
             .Under = Run.Now.Current};
   Stream Unknown{.Handle = Handle.hash(),

@@ -187,8 +187,10 @@ void link(Program &P, ArrayRef<facts::Unit> Units, bool WholeBuild) {
   for (Routine &R : P.Routines)
     if (R.Facts.LinkName != 0 && isDefined(R) && &R != R.Owner.Main) {
       R.Original = Functions.add(R, isInHeader(R));
-      if (R.Original != &R)
-        R.Repeated = R.Original->Repeated = true;
+      if (R.Original == &R)
+        continue;
+      R.Repeated = R.Original->Repeated = true;
+      R.NextCopy = std::exchange(R.Original->NextCopy, &R);
     }
 
   // Without -rdc, a unit has its own instance even of an extern symbol.

@@ -134,6 +134,8 @@ struct Routine {
   api::Match Api;
   /// The first of the units' copies of an inline function or template.
   Routine *Original = nullptr;
+  /// From the original on, this links all of them.
+  Routine *NextCopy = nullptr;
   /// For a virtual method, those that override it in any class.
   llvm::SmallVector<Routine *, 0> Overriders;
 

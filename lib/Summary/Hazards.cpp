@@ -48,6 +48,18 @@ Conduct conductOf(EffectSet Effects) {
   return doing(Deeds, clash(Deeds, Deeds));
 }
 
+bool makesBlockingStream(const Routine &In, const Instr &Call) {
+  const Routine *Callee = calleeOf(In, Call);
+  if (!Callee || !Callee->Api ||
+      Callee->Api.Callee->Does != Action::CreateStream)
+    return false;
+  std::optional<int64_t> Flags =
+      Callee->Api.Callee->find(api::Role::Flags)
+          ? literalArgument(In, Call, api::Role::Flags)
+          : 0;
+  return Flags && api::createdStream(*Flags) == api::StreamKind::Blocking;
+}
+
 Conduct conductOfApi(const Routine &In, const Instr &Call,
                      const api::Function &Row) {
   switch (Row.Does) {
@@ -77,15 +89,11 @@ Conduct conductOfApi(const Routine &In, const Instr &Call,
     return {};
   case Action::Free:
     return doing(Works);
-  case Action::CreateStream: {
-    std::optional<int64_t> Flags =
-        Row.find(api::Role::Flags) ? literalArgument(In, Call, api::Role::Flags)
-                                   : 0;
-    bool Blocks =
-        Flags && api::createdStream(*Flags) == api::StreamKind::Blocking;
-    return doing(Works | Fills, Hazards::CreatedStream |
-                                    (Blocks ? 0 : Hazards::NonBlockingStream));
-  }
+  case Action::CreateStream:
+    return doing(
+        Works | Fills,
+        Hazards::CreatedStream |
+            (makesBlockingStream(In, Call) ? 0 : Hazards::NonBlockingStream));
   case Action::CreateGraph:
   case Action::BeginCapture:
     return doing(Works | Fills, Hazards::CreatedStream);
@@ -321,6 +329,15 @@ void findConduct(const Program &P, Routine &R) {
   Walker W(P);
   W.walkFunction(R);
   R.Conduct = W.finish();
+}
+
+bool makesBlockingStreams(const Program &P) {
+  return llvm::any_of(P.Routines, [](const Routine &R) {
+    return (R.OwnEffects & UsesStreams) != 0 && !R.Owner.Main &&
+           llvm::any_of(R.Facts.Code, [&](const Instr &I) {
+             return makesBlockingStream(R, I);
+           });
+  });
 }
 
 Hazards hazardsOf(const Program &P, llvm::ArrayRef<const Routine *> Roots,

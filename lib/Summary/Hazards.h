@@ -50,6 +50,10 @@ struct Hazards {
 /// Fills in R.Conduct. Its callees come first, as far as cycles allow.
 void findConduct(const Program &P, Routine &R);
 
+/// Whether a library creates a stream that the legacy one orders. Its examples
+/// do not count.
+bool makesBlockingStreams(const Program &P);
+
 /// Those of the program that runs these functions in turn. Entered holds those
 /// that were seen to be called.
 Hazards hazardsOf(const Program &P, llvm::ArrayRef<const Routine *> Roots,
