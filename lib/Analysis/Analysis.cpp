@@ -263,7 +263,7 @@ private:
     checkEntryPairs(Uploaders);
     checkFromFirstCall(Library);
     if (Options.Library)
-      checkLives(Library.lives());
+      checkLives(Library);
   }
 
   /// Two entry points may each be safe with itself, and not with the other.
@@ -293,16 +293,20 @@ private:
 
   /// Takes each kind of object from its making to its end. If it has a device,
   /// there are two of them.
-  void checkLives(ArrayRef<Life> Lives) {
+  void checkLives(const LibraryInterface &Library) {
     using enum Engine::Client::Manner;
     std::vector<std::pair<const Life *, RoutineList>> Scripts;
-    for (const Life &Each : Lives)
+    for (const Life &Each : Library.lives())
       for (RoutineList &Calls : Each.scripts())
         Scripts.emplace_back(&Each, std::move(Calls));
     auto Run = [&](const auto &Script, RunConfig Config) {
       const auto &[Of, Calls] = Script;
       Config.ChoosesOneDevice = true;
       Config.CallersMayWait = !Runs.TrustsUnseenCode || Of->offersWait();
+      if (all_of(Calls, [&](const Routine *R) {
+            return Library.leavesDeviceToCaller(*R);
+          }))
+        return Runs.runClient({{}, Calls, Calls, OnTwoDevices}, Config);
       Engine::Client::Manner How = InTurn;
       if (Of->selectsDevice())
         How = Of->keepsItsDevice() || Runs.TrustsUnseenCode ? TwoObjectsAtOnce
@@ -333,7 +337,8 @@ private:
     });
     Config.ChoosesOneDevice = true;
     For(Library.entriesAndCallbacks(), [&](const Routine *Entry) {
-      return Options.Library && Library.runsOnCallersDevice(*Entry)
+      return Options.Library && Entry->Facts.Class == 0 && isForUsers(*Entry) &&
+                     Library.leavesDeviceToCaller(*Entry)
                  ? Runs.runClient({{}, Entry, Entry, OnTwoDevices}, Config)
                  : Outcome();
     });

@@ -70,9 +70,8 @@ RoutineList LibraryInterface::withMethods(const Routine &Entry) const {
   return Sequence;
 }
 
-bool LibraryInterface::runsOnCallersDevice(const Routine &Entry) const {
-  if (!KnowsOfDevices || selectsDevice(&Entry) || Entry.Facts.Class != 0 ||
-      !isForUsers(Entry))
+bool LibraryInterface::leavesDeviceToCaller(const Routine &Entry) const {
+  if (!KnowsOfDevices || selectsDevice(&Entry))
     return false;
   // A library that drops its state in a set_device of its own wants that
   // called.

@@ -27,9 +27,8 @@ public:
   /// A constructor with the methods that rely on what it uploads; or else the
   /// entry alone.
   RoutineList withMethods(const Routine &Entry) const;
-  /// Whether it is a function for users that runs on whichever device they have
-  /// selected.
-  bool runsOnCallersDevice(const Routine &Entry) const;
+  /// Whether it runs on whichever device its caller has selected.
+  bool leavesDeviceToCaller(const Routine &Entry) const;
   /// If the entry makes something, and a destructor may release it at exit: the
   /// functions of its file that only release, which a caller would call first.
   std::optional<RoutineList> tearDownFor(const Routine &Entry) const;

@@ -116,7 +116,8 @@ void Engine::callOnThreads(const Client &Calls, UnseenCaller &Main) {
 
 void Engine::callInRounds(const Client &Calls, UnseenCaller &Main) {
   bool OnTwoDevices = Calls.Rounds == Client::OnTwoDevices;
-  if (OnTwoDevices)
+  bool Repeats = OnTwoDevices && Calls.First.size() == 1;
+  if (Repeats)
     Main.repeatArguments();
   if (Calls.SetUp.empty())
     M->Run.Now.Current = M->Devices.callers();
@@ -127,7 +128,7 @@ void Engine::callInRounds(const Client &Calls, UnseenCaller &Main) {
   M->Run.Now.Current =
       OnTwoDevices ? M->Devices.callersSecond() : M->Devices.callers();
   UnseenCaller Next = Main.stranger();
-  (OnTwoDevices ? Main : Next).callInTurn(Calls.Second);
+  (Repeats ? Main : Next).callInTurn(Calls.Second);
 }
 
 void Engine::callTwoObjects(const Client &Calls, UnseenCaller &Main) {

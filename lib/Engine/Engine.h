@@ -32,8 +32,8 @@ public:
       OnThreads,
       /// They select devices themselves, if at all.
       InTurn,
-      /// The caller selects another device for the second round, and passes the
-      /// same sizes, which a cache may be keyed by.
+      /// The caller selects another device for the second round. It passes a
+      /// single function the same sizes, which a cache may be keyed by.
       OnTwoDevices,
       /// On two threads, with the object or handle that the set-up has made.
       OnOneObject,
