@@ -108,11 +108,12 @@ public:
                (R.Facts.Class == 0 || Each.Param == 0))
         All[{Each.Type, nullptr}].Members.push_back({&R, Each.Param});
     }
-    if (R.Facts.Class != 0 || any_of(Typed, std::mem_fn(&ObjectParam::IsMade)))
+    if (R.Facts.Class != 0)
       return;
     std::optional<UntypedHandle> Handle = untypedHandleOf(R);
-    if (has(R, Op::Heap) && ((R.Effects & Allocates) != 0 ||
-                             (!Handle && !constructorsBelow(R).empty())))
+    if (none_of(Typed, std::mem_fn(&ObjectParam::IsMade)) && has(R, Op::Heap) &&
+        ((R.Effects & Allocates) != 0 ||
+         (!Handle && !constructorsBelow(R).empty())))
       All[{0, &R.Owner}].Makers.push_back(&R);
     else if (Handle)
       All[{0, &R.Owner}].Members.push_back({&R, Handle->Param});
@@ -176,11 +177,10 @@ std::optional<Life> arrange(const Program &P, const Routine *Maker,
   auto Fills = [](const Routine *R) {
     return (R->Effects & (Allocates | UsesStreams | Uploads)) != 0;
   };
-  return any_of(Found.SetUp, Fills) && Found.SetUp.size() + Found.Uses.size() +
-                                               Found.TearDown.size() >
-                                           1
-             ? std::optional(Found)
-             : std::nullopt;
+  size_t Calls = Found.SetUp.size() + Found.Uses.size() + Found.TearDown.size();
+  if (Calls < 2 || none_of(Found.SetUp, Fills))
+    return std::nullopt;
+  return Found;
 }
 
 } // namespace

@@ -10,10 +10,16 @@ using namespace cudatidy::facts;
 
 namespace cudatidy::analysis {
 
+/// Whether it is like `void setGpuCount(int N) { Count = N; }`.
+static bool isSetter(const Routine &R) {
+  return R.Facts.NumParams == 1 && R.Footprint.size() == 1 &&
+         R.Footprint.front().Size == sizeof(int);
+}
+
 SetUps::SetUps(const Program &P, ArrayRef<const Routine *> ForUsers) : P(P) {
   for (const Routine *R : ForUsers)
-    if (R->Facts.Class == 0 && (R->Effects & CallsCuda) != 0 &&
-        !onlyReleases(*R) &&
+    if (R->Facts.Class == 0 &&
+        ((R->Effects & CallsCuda) != 0 || isSetter(*R)) && !onlyReleases(*R) &&
         (R->Effects & (EndsContext | Allocates)) != EndsContext)
       if (Variables Fills = filledBy(*R); !Fills.empty())
         Fillers.push_back({R, std::move(Fills)});
