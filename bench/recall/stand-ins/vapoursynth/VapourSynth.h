@@ -17,10 +17,10 @@ struct VSPlugin;
 enum { arInitial, arFrameReady, arAllFramesReady };
 enum { paReplace, paAppend };
 enum { stInteger, stFloat };
-enum { fmParallel = 100 };
+enum { fmParallel = 100, pfYUV444PS = 3000021 };
 struct VSFormat {
-  int sampleType, bitsPerSample, bytesPerSample, subSamplingW, subSamplingH,
-      numPlanes;
+  int id, colorFamily, sampleType, bitsPerSample, bytesPerSample, subSamplingW,
+      subSamplingH, numPlanes;
 };
 struct VSVideoInfo {
   const VSFormat *format;
@@ -72,4 +72,14 @@ struct VSAPI {
   void (*setError)(VSMap *, const char *);
   void (*setFilterError)(const char *, VSFrameContext *);
   void (*setVideoInfo)(const VSVideoInfo *, int, VSNode *);
+  void (*freeMap)(VSMap *);
+  const char *(*getError)(const VSMap *);
+  VSMap *(*getFramePropsRW)(VSFrameRef *);
+  VSPlugin *(*getPluginById)(const char *, VSCore *);
+  VSMap *(*invoke)(VSPlugin *, const char *, const VSMap *);
+  VSFrameRef *(*newVideoFrame)(const VSFormat *, int, int, const VSFrameRef *,
+                               VSCore *);
+  double (*propGetFloat)(const VSMap *, const char *, int, int *);
+  int (*propSetIntArray)(VSMap *, const char *, const int64_t *, int);
+  int (*propSetNode)(VSMap *, const char *, VSNodeRef *, int);
 };
