@@ -9,6 +9,7 @@ add_library(CudaTidyChecks STATIC
   Support/FileInstances.cpp
   Support/HostRaces.cpp
   Support/Inquiry.cpp
+  Support/LapseReport.cpp
   Support/Lifetimes.cpp
   Support/Misuse.cpp
   Support/Relays.cpp

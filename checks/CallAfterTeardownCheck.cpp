@@ -34,6 +34,19 @@ public:
         Q.Out.Verdicts.markFaulty(Where);
     }
   }
+
+  void onText(const Program &P, const Suspicions &Read,
+              FindingSet &Out) const override {
+    for (auto [Start, Detached, LastCall] : Read.LooseThreads) {
+      Draft D(P, Rule::CallAfterTeardown, Start, "",
+              "nothing waits for the thread that starts here, so it may still "
+              "use CUDA when its results are read, its memory is freed or the "
+              "runtime unloads; join it");
+      D.note(Detached, "it is detached here");
+      D.note(LastCall, "after this CUDA call, it does not signal that it is done");
+      Out.add(std::move(D));
+    }
+  }
 };
 
 } // namespace

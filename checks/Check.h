@@ -5,12 +5,20 @@
 
 #include "Engine/Observer.h"
 #include "Summary/Hazards.h"
+#include "Summary/Lapses.h"
+#include "Summary/LooseThreads.h"
 #include "Support/Inquiry.h"
 
 namespace cudatidy::analysis {
 
 /// The first place where each symbol is uploaded, in any run.
 using UploadPlaces = llvm::DenseMap<const Variable *, Place>;
+
+/// What a reading of the program, without any run, has found.
+struct Suspicions {
+  std::vector<Lapse> Lapses;
+  std::vector<LooseThread> LooseThreads;
+};
 
 /// A rule overrides the callbacks that it needs. Runs go on in parallel and
 /// share one check, so it keeps no state between calls.
@@ -42,6 +50,9 @@ public:
   /// Once, after all runs.
   virtual void onProgram(const Program &, const UploadPlaces &,
                          Results &) const {}
+  /// Once, for the faults that are likely by the program's text alone.
+  virtual void onText(const Program &, const Suspicions &, FindingSet &) const {
+  }
 
   /// What unseen code would have to do for a finding to be false, as in "unless
   /// 'f' selects a device". Empty if the rule has no findings that are only

@@ -2,6 +2,7 @@
 
 #include "Check.h"
 #include "Support/Evidence.h"
+#include "Support/LapseReport.h"
 #include "Trace/Compare.h"
 
 using namespace llvm;
@@ -139,6 +140,13 @@ public:
         Search.check(Use);
     if (Q.seeksDoubts())
       checkUnknown(Q);
+  }
+
+  void onText(const Program &P, const Suspicions &Read,
+              FindingSet &Out) const override {
+    for (const Lapse &Found : Read.Lapses)
+      if (Found.Of.IsHandle)
+        Out.add(draftLapse(P, Rule::CrossContextHandle, Found));
   }
 };
 

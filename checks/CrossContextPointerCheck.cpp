@@ -2,6 +2,7 @@
 
 #include "Check.h"
 #include "Support/Evidence.h"
+#include "Support/LapseReport.h"
 #include "Support/StrayThreads.h"
 
 using namespace llvm;
@@ -386,6 +387,13 @@ public:
              Q.Model != ContextModel::PerThread)
       for (const StrayThread &Found : findStrayThreads(Q))
         report(Q, Found);
+  }
+
+  void onText(const Program &P, const Suspicions &Read,
+              FindingSet &Out) const override {
+    for (const Lapse &Found : Read.Lapses)
+      if (!Found.Of.IsHandle)
+        Out.add(draftLapse(P, Rule::CrossContextPointer, Found));
   }
 };
 

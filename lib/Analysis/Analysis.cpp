@@ -410,6 +410,7 @@ AnalysisResult linkAndAnalyse(Program &Linked, ArrayRef<facts::Unit> Units,
         Runner(Linked, Options, /*TrustsUnseenCode=*/true, Earlier.get()),
         Result.Uses, Jobs, Trusting);
     addLikely(Result, std::move(Trusting.Findings));
+    addSuspected(Result, Linked, Options.Library);
     Result.Traces += Trusting.Traces;
   }
   if (Memo) {

@@ -16,6 +16,11 @@ inline bool onlyReleases(const Routine &R) {
   return (R.Effects & (Allocates | Frees)) == Frees;
 }
 
+/// Whether it resets a device and allocates nothing.
+inline bool onlyResets(const Routine &R) {
+  return (R.Effects & (Allocates | EndsContext)) == EndsContext;
+}
+
 inline bool takesStream(const Routine &R) {
   return llvm::any_of(R.Facts.Objects, [](const facts::ObjectParam &Each) {
     return Each.Type == facts::ObjectParam::Stream;

@@ -1,6 +1,7 @@
 //===- Likely.cpp - Faults whose only excuse is a doubt -------------------===//
 
 #include "Analysis/Likely.h"
+#include "Analysis/Exports.h"
 #include "Registry.h"
 #include <set>
 
@@ -59,6 +60,36 @@ void addLikely(AnalysisResult &Result, std::vector<Finding> Trusting) {
     }
     Result.Findings.push_back(std::move(F));
   }
+}
+
+void addSuspected(AnalysisResult &Result, const Program &P, bool IsLibrary) {
+  Suspicions Read{findLapses(P,
+                             [&](const Routine &R) {
+                               return IsLibrary && isVisible(R) && isForUsers(R);
+                             }),
+                  findLooseThreads(P)};
+  FindingSet Drafts;
+  for (const Check *Rule : allChecks())
+    Rule->onText(P, Read, Drafts);
+  std::vector<Finding> Suspected = Drafts.take();
+
+  using Spot = std::tuple<std::string, unsigned, unsigned>;
+  std::set<Spot> Named, Explained;
+  for (const Finding &F : Result.Findings) {
+    Named.insert({spotOf(F.Where), spotOf(F.CausedBy.Where)});
+    for (const Note &N : F.Notes)
+      Named.insert(spotOf(N.Where));
+  }
+  auto CauseOf = [](const Finding &F) {
+    return spotOf(F.CausedBy.Where.File.empty() ? F.Where : F.CausedBy.Where);
+  };
+  for (const Finding &F : Suspected)
+    if (Named.contains(spotOf(F.Where)))
+      Explained.insert(CauseOf(F));
+  std::erase_if(Suspected, [&](const Finding &F) {
+    return Explained.contains(CauseOf(F));
+  });
+  addLikely(Result, std::move(Suspected));
 }
 
 } // namespace cudatidy::analysis

@@ -27,10 +27,6 @@ enum class Stage : uint8_t {
   None,
 };
 
-bool has(const Routine &R, Op Kind) {
-  return any_of(R.Facts.Code, [&](const Instr &I) { return I.Kind == Kind; });
-}
-
 /// A function, and the parameter by which it is given the object.
 struct Member {
   const Routine *Code;
@@ -45,7 +41,7 @@ struct Member {
 
 Stage stageOf(const Program &P, const Member &M) {
   const Routine &R = *M.Code;
-  if ((R.Effects & (EndsContext | Allocates)) == EndsContext)
+  if (onlyResets(R))
     return Stage::None;
   if (R.Facts.Destructor || (onlyReleases(R) && !runsKernels(P, R)))
     return Stage::Releases;

@@ -20,7 +20,7 @@ SetUps::SetUps(const Program &P, ArrayRef<const Routine *> ForUsers) : P(P) {
   for (const Routine *R : ForUsers)
     if (R->Facts.Class == 0 &&
         ((R->Effects & CallsCuda) != 0 || isSetter(*R)) && !onlyReleases(*R) &&
-        (R->Effects & (EndsContext | Allocates)) != EndsContext)
+        !onlyResets(*R))
       if (Variables Fills = filledBy(*R); !Fills.empty())
         Fillers.push_back({R, std::move(Fills)});
 }

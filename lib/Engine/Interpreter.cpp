@@ -359,6 +359,11 @@ Value Interpreter::runThreadOp(Frame &F, Reg Index, Operands Args) {
   case Op::Join:
     M.Threads.join(Args[0]);
     break;
+  case Op::Detach:
+    // Or this thread would outrun it, and end the lives of what it has
+    // captured.
+    M.Turns.pause(Scheduler::Pause::ForQuiet);
+    break;
   case Op::Lock:
     M.Sync.lock(Args[0], (I.Flags & SharedLock) != 0, here(F, I));
     break;

@@ -4,23 +4,11 @@
 
 #include "Lower/Device/PointerParams.h"
 #include "Lower/Queries.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 using cudatidy::facts::ObjectParam;
 
 namespace cudatidy::lowering {
-
-/// C and C++ files agree on it.
-static uint32_t hashOf(const RecordDecl *Record) {
-  const NamedDecl *Named = Record->getTypedefNameForAnonDecl();
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  (Named ? Named : Record)
-      ->getNameForDiagnostic(OS, Record->getASTContext().getPrintingPolicy(),
-                             /*Qualified=*/true);
-  return static_cast<uint32_t>(llvm::xxh3_64bits(Text)) | 1;
-}
 
 /// What a pointer, a reference or a standard smart pointer leads to.
 static QualType targetOf(QualType T) {
@@ -54,7 +42,7 @@ std::vector<ObjectParam> objectParams(const FunctionDecl *F) {
                          Class->getNumBases() == 1 && Class->getNumVBases() == 0
                      ? Class->bases_begin()->getType()->getAsCXXRecordDecl()
                      : nullptr)
-      Found.push_back({0, hashOf(Class)});
+      Found.push_back({0, signatureOf(Class)});
     ++Next;
   }
   uint64_t Streams = streamParams(F);
@@ -65,18 +53,18 @@ std::vector<ObjectParam> objectParams(const FunctionDecl *F) {
         Position < 64 && ((Streams >> Position) & 1) != 0)
       Found.push_back({Index, ObjectParam::Stream});
     else if (const RecordDecl *Given = objectOf(Target))
-      Found.push_back({Index, hashOf(Given)});
+      Found.push_back({Index, signatureOf(Given)});
     else if (const RecordDecl *Made =
                  Target.isNull() || Target.isConstQualified()
                      ? nullptr
                      : objectOf(targetOf(Target)))
-      Found.push_back({Index, hashOf(Made), /*IsMade=*/true});
+      Found.push_back({Index, signatureOf(Made), /*IsMade=*/true});
     else if (Parameter->getType()->isRecordType() ||
              (!Target.isNull() && Target->isRecordType()))
       Found.push_back({Index});
   }
   if (const RecordDecl *Made = objectOf(targetOf(F->getReturnType())))
-    Found.push_back({ObjectParam::Result, hashOf(Made), /*IsMade=*/true});
+    Found.push_back({ObjectParam::Result, signatureOf(Made), /*IsMade=*/true});
   return Found;
 }
 

@@ -1,6 +1,7 @@
 //===- Queries.cpp - Small questions about the AST ------------------------===//
 
 #include "Lower/Queries.h"
+#include "llvm/ADT/StableHashing.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
@@ -172,12 +173,27 @@ uint32_t signatureOf(QualType T) {
   return static_cast<uint32_t>(llvm::xxh3_64bits(Text)) | 1;
 }
 
-uint32_t signatureOf(const CXXRecordDecl *Class) {
+static const NamedDecl *withName(const RecordDecl *Record) {
+  const NamedDecl *Typedef = Record->getTypedefNameForAnonDecl();
+  return Typedef ? Typedef : Record;
+}
+
+uint32_t signatureOf(const RecordDecl *Record) {
   std::string Text;
   llvm::raw_string_ostream OS(Text);
-  Class->getNameForDiagnostic(OS, Class->getASTContext().getPrintingPolicy(),
-                              /*Qualified=*/true);
-  return static_cast<uint32_t>(llvm::xxh3_64bits(Text));
+  withName(Record)->getNameForDiagnostic(
+      OS, Record->getASTContext().getPrintingPolicy(), /*Qualified=*/true);
+  return static_cast<uint32_t>(llvm::xxh3_64bits(Text)) | 1;
+}
+
+uint32_t signatureOf(const FieldDecl *Field) {
+  if (!Field->getIdentifier() || Field->getParent()->isInStdNamespace() ||
+      Field->getType()->isFloatingType())
+    return 0;
+  return static_cast<uint32_t>(llvm::stable_hash_combine(
+             llvm::xxh3_64bits(nameOf(withName(Field->getParent()))),
+             llvm::xxh3_64bits(Field->getName()))) |
+         1;
 }
 
 const Expr *wrappedBy(const Expr *E) {

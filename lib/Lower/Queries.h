@@ -54,8 +54,11 @@ const clang::CXXMethodDecl *findMethod(const clang::CXXRecordDecl *Class,
 /// for equal results and parameters. For another type, one that is equal for
 /// equal types. Never 0.
 uint32_t signatureOf(clang::QualType T);
-/// A number that tells the class from others, in any unit.
-uint32_t signatureOf(const clang::CXXRecordDecl *Class);
+/// A number that tells the struct or class from others, in any C or C++ unit.
+uint32_t signatureOf(const clang::RecordDecl *Record);
+/// The same for a member, whatever the template arguments of its class. It is 0
+/// for the standard library's, and for a floating-point number.
+uint32_t signatureOf(const clang::FieldDecl *Field);
 
 /// The expression that E only stands for or wraps, or null.
 const clang::Expr *wrappedBy(const clang::Expr *E);

@@ -125,30 +125,6 @@ void findWrittenSymbols(Program &P) {
   }
 }
 
-/// The functions with code, each after those that it calls, as far as cycles
-/// allow.
-std::vector<Routine *> calleesFirst(Program &P) {
-  std::vector<Routine *> Order;
-  std::vector<bool> Seen(P.Routines.size());
-  llvm::SmallVector<std::pair<Routine *, size_t>> Stack;
-  auto Enter = [&](Routine &R) {
-    if (!Seen[R.Index] && R.hasCode())
-      Stack.emplace_back(&R, 0);
-    Seen[R.Index] = true;
-  };
-  for (Routine &Root : P.Routines) {
-    Enter(Root);
-    while (!Stack.empty()) {
-      auto &[R, Next] = Stack.back();
-      if (Next < R->Callees.size())
-        Enter(*R->Callees[Next++]);
-      else
-        Order.push_back(Stack.pop_back_val().first);
-    }
-  }
-  return Order;
-}
-
 void summariseConduct(const Program &P, Routine &R) {
   R.Works |= (R.Effects & Allocates) != 0;
   for (const Routine *Callee : R.Callees) {
@@ -186,7 +162,9 @@ void summarise(Program &P, unsigned Jobs) {
   summarisePointers(P, Indirect);
   findActiveGlobals(P);
   findOptions(P);
-  const std::vector<Routine *> Order = calleesFirst(P);
+  std::vector<Routine *> Order;
+  for (const Routine *R : calleesFirst(P))
+    Order.push_back(&P.Routines[R->Index]);
   // No pass reads what another writes.
   std::vector<std::function<void()>> Passes = {
       [&] { llvm::for_each(llvm::make_pointee_range(Order), findFootprint); },

@@ -171,6 +171,7 @@ private:
       R.Works = true;
       return;
     case Op::Join:
+    case Op::Detach:
     case Op::Lock:
     case Op::Unlock:
     case Op::Await:

@@ -49,6 +49,28 @@ llvm::StringRef variableIn(llvm::StringRef Text) {
   return Name;
 }
 
+std::vector<const Routine *> calleesFirst(const Program &P) {
+  std::vector<const Routine *> Order;
+  std::vector<bool> Seen(P.Routines.size());
+  llvm::SmallVector<std::pair<const Routine *, size_t>> Stack;
+  auto Enter = [&](const Routine &R) {
+    if (!Seen[R.Index] && R.hasCode())
+      Stack.emplace_back(&R, 0);
+    Seen[R.Index] = true;
+  };
+  for (const Routine &Root : P.Routines) {
+    Enter(Root);
+    while (!Stack.empty()) {
+      auto &[R, Next] = Stack.back();
+      if (Next < R->Callees.size())
+        Enter(*R->Callees[Next++]);
+      else
+        Order.push_back(Stack.pop_back_val().first);
+    }
+  }
+  return Order;
+}
+
 std::vector<const Variable *>
 activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots) {
   if (P.ActiveGlobals.empty())
@@ -118,6 +140,12 @@ bool onlyKeepsBooks(const Routine &R) {
                   I.Kind == Op::Stop ||
                   (I.Kind == Op::Return && R.Facts.operands(I)[0] != NoReg);
          });
+}
+
+bool has(const Routine &R, Op Kind, Reg Begin, Reg End) {
+  return llvm::any_of(
+      llvm::ArrayRef(R.Facts.Code).take_front(End).drop_front(Begin),
+      [&](const Instr &I) { return I.Kind == Kind; });
 }
 
 bool hasJump(const Routine &R, Reg Region) {
@@ -301,7 +329,8 @@ bool hasEffects(const Routine &R, Reg Region) {
 bool onlyComputes(const Routine &R, Reg Loop) {
   bool Stores = false;
   for (const Instr &I : codeOf(R, Loop)) {
-    if (I.Kind == Op::Call || I.Kind == Op::Yield || effectsOfOp(R, I) != 0)
+    if (llvm::is_contained({Op::Call, Op::Yield, Op::Detach}, I.Kind) ||
+        effectsOfOp(R, I) != 0)
       return false;
     Stores |= I.Kind == Op::Store;
   }

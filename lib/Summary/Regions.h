@@ -19,6 +19,10 @@ std::optional<int64_t> literalArgument(const Routine &R,
 /// `(void **)&job->out[i]` and for `job.out + first`.
 llvm::StringRef variableIn(llvm::StringRef Text);
 
+/// The functions with code, each after those that it calls, as far as cycles
+/// allow.
+std::vector<const Routine *> calleesFirst(const Program &P);
+
 /// The globals of the roots' program whose initialisers use CUDA or threads.
 std::vector<const Variable *>
 activeGlobals(const Program &P, llvm::ArrayRef<const Routine *> Roots);
@@ -35,6 +39,10 @@ struct UntypedHandle {
   bool IsIndirect = false;
 };
 std::optional<UntypedHandle> untypedHandleOf(const Routine &R);
+
+/// Whether the instructions from Begin up to End hold one of this kind.
+bool has(const Routine &R, facts::Op Kind, facts::Reg Begin = 0,
+         facts::Reg End = UINT32_MAX);
 
 /// Whether an instruction with its blocks holds a return, break or goto.
 bool hasJump(const Routine &R, facts::Reg Region);

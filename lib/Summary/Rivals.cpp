@@ -11,12 +11,6 @@ using namespace cudatidy::facts;
 namespace cudatidy::analysis {
 namespace {
 
-bool has(const Routine &R, Reg Begin, Reg End, Op Kind) {
-  return llvm::any_of(llvm::seq(Begin, End), [&](Reg Index) {
-    return R.Facts.Code[Index].Kind == Kind;
-  });
-}
-
 /// How many more locks an instruction may take than it releases. One that may
 /// wait for its turn counts as a lock.
 int locksTakenBy(const Routine &R, const Instr &I, unsigned Depth = 3) {
@@ -48,7 +42,7 @@ bool isRepeated(const Routine &R, Reg Spawn) {
   for (Reg Index : llvm::reverse(llvm::seq(Spawn)))
     if (const Instr &I = R.Facts.Code[Index];
         I.Kind == Op::Loop && I.End > Spawn)
-      return !has(R, Index, I.End, Op::Join);
+      return !has(R, Op::Join, Index, I.End);
   return false;
 }
 
@@ -74,7 +68,7 @@ bool hasTwin(const Routine &R, Reg Spawn) {
   for (Reg Next : llvm::seq<Reg>(Spawn + 1, R.Facts.Code.size()))
     if (R.Facts.Code[Next].Kind == Op::Spawn)
       return entryOf(R, Spawn) == entryOf(R, Next) &&
-             !has(R, Spawn, Next, Op::Join);
+             !has(R, Op::Join, Spawn, Next);
   return false;
 }
 
@@ -194,7 +188,7 @@ std::optional<Rivals> lifeOfWorker(const Routine &Starter,
     if (R->Facts.Destructor && (R->Effects & Frees) != 0)
       Last = R;
     else if (R != &Starter && !R->Facts.Constructor &&
-             has(*R, 0, R->Facts.Code.size(), Op::Join) &&
+             has(*R, Op::Join) &&
              (R->Effects & StartsThreads) == 0)
       Life.Calls.push_back(R);
   Life.Calls.push_back(Last);
@@ -229,7 +223,7 @@ std::vector<Rivals> proposeRivals(const Program &P) {
         continue;
       Origin From{R.Owner.place(I.Site), classOf(R)};
       OnAnyThread.start(R, Index, From);
-      if (I.Kind == Op::Spawn && !has(R, Index, R.Facts.Code.size(), Op::Join))
+      if (I.Kind == Op::Spawn && !has(R, Op::Join, Index))
         Starters.insert(&R);
       if (startsCrew(R, Index))
         InCrews.start(R, Index, From);

@@ -80,7 +80,8 @@ Reg HostLowering::addressOf(const Operand &From) {
 }
 
 Reg HostLowering::field(Reg Base, const FieldDecl *Field) {
-  return member(Base, offsetOf(Field), sizeOf(Context, Field->getType()));
+  return emit(Op::Offset, {Base, integer(offsetOf(Field))},
+              sizeOf(Context, Field->getType()), signatureOf(Field));
 }
 
 Reg HostLowering::truncate(Reg Value, QualType T) {

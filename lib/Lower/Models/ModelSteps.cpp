@@ -301,7 +301,9 @@ private:
     case Action::Join:
       L.emit(Op::Join, T.empty() ? NoReg : value(T[0]));
       return;
-
+    case Action::Detach:
+      L.emit(Op::Detach, value(T[0]));
+      return;
     case Action::CallLast:
       return callLast(T);
     case Action::Keep:

@@ -130,9 +130,7 @@ Modelled modelThread(const Use &U) {
     L.store(U.This, L.integer(0));
     return L.integer(1);
   } else if (U.is("detach")) {
-    // Or this thread would outrun it, and end the lives of what it has
-    // captured.
-    L.emit(Op::Yield, {}, /*Imm=*/1);
+    L.emit(Op::Detach, L.load(U.This));
     L.store(U.This, L.integer(0));
   } else if (U.is("joinable")) {
     return L.notZero(L.load(U.This));

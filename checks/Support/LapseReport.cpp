@@ -1,0 +1,71 @@
+//===- LapseReport.cpp - The words for a lapse ----------------------------===//
+
+#include "Support/LapseReport.h"
+
+using namespace llvm;
+
+namespace cudatidy::analysis {
+namespace {
+
+struct Words {
+  /// Of one piece of work, and of the mistake behind several.
+  std::string Fault;
+  StringRef Cause, Cure;
+};
+
+Words wordsFor(const Lapse &Found) {
+  std::string Thing = quoted(
+      Found.Of.Text, Found.Of.IsHandle ? "a stream or handle" : "a buffer");
+  std::string Uses = quoted(Found.What.Name) + " uses " + Thing;
+  switch (Found.Is) {
+  case Lapse::InLoop:
+    return {(Found.What.Does == Work::Runs
+                 ? Uses
+                 : quoted(Found.What.Name) + " makes " + Thing) +
+                " for each device in turn, while the current device stays the "
+                "same",
+            "this loop works for each device in turn, while the current device "
+            "stays the same",
+            "call cudaSetDevice in the loop"};
+  case Lapse::OnThread:
+    return {Uses + " on a thread that has not selected its device",
+            "the thread that starts here does not select the device of the "
+            "memory and streams that it uses",
+            "call cudaSetDevice at the start of the thread"};
+  case Lapse::InEntry:
+    return {Uses + " on whichever device the caller has, though the library's "
+                   "other functions select its device",
+            "the work from here on runs on whichever device the caller has, "
+            "though the library's other functions select one",
+            "call cudaSetDevice here too"};
+  case Lapse::FixedIndex:
+    return {Uses + " of one device, whichever device it runs on",
+            "the work from here on uses what belongs to one device, whichever "
+            "device it runs on",
+            "use the one that was made for this device"};
+  }
+  llvm_unreachable("every lapse has its words");
+}
+
+} // namespace
+
+Draft draftLapse(const Program &P, Rule Kind, const Lapse &Found) {
+  SmallVector<Step> Steps;
+  for (auto [Where, In] : Found.What.Chain)
+    Steps.push_back({Where, In});
+  for (size_t Index = 1; Index < Steps.size(); ++Index)
+    Steps[Index - 1].Caller = &Steps[Index];
+  auto [Fault, Cause, Cure] = wordsFor(Found);
+  Draft D(P, Kind, placeOf(Steps.data()), Found.Of.Text, Fault + "; " + Cure);
+  D.note(Found.Habit, "here the program does select a device for it");
+  if (Found.Is == Lapse::OnThread)
+    D.note(Found.Cause, "the thread starts here");
+  D.noteCallers(Steps.data());
+  if (Steps.size() > 1)
+    D.note(Steps.back().Where, "the calls lead there from here", std::nullopt,
+           Note::Caller);
+  D.Result.CausedBy = {P.locate(Found.Cause), (Cause + "; " + Cure).str()};
+  return D;
+}
+
+} // namespace cudatidy::analysis

@@ -1,0 +1,39 @@
+//===- Lapses.h - Work that breaks its program's habits ---------*- C++ -*-===//
+
+#ifndef CUDATIDY_SUMMARY_LAPSES_H
+#define CUDATIDY_SUMMARY_LAPSES_H
+
+#include "Summary/Sightings.h"
+
+namespace cudatidy::analysis {
+
+/// Elsewhere the program selects a device for a buffer or stream, and here it
+/// does not.
+struct Lapse {
+  enum Kind : uint8_t {
+    /// `for (i ...) kernel<<<...>>>(buffers[i]);`
+    InLoop,
+    /// A new thread, or a member of a team, goes to work at once.
+    OnThread,
+    /// So does a function of a library.
+    InEntry,
+    /// `cudaSetDevice(i); kernel<<<...>>>(out[i], in[0]);`
+    FixedIndex,
+  };
+
+  Kind Is;
+  Work What;
+  Work::Resource Of;
+  /// The thread's start, or else the outermost call.
+  Place Cause;
+  /// Where a device is selected for the resource.
+  Place Habit;
+};
+
+/// IsEntry tells whether unseen callers call a function.
+std::vector<Lapse> findLapses(const Program &P,
+                              llvm::function_ref<bool(const Routine &)> IsEntry);
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_SUMMARY_LAPSES_H

@@ -1,0 +1,23 @@
+//===- LooseThreads.h - Threads that nothing waits for ----------*- C++ -*-===//
+
+#ifndef CUDATIDY_SUMMARY_LOOSETHREADS_H
+#define CUDATIDY_SUMMARY_LOOSETHREADS_H
+
+#include "Link/Program.h"
+
+namespace cudatidy::analysis {
+
+/// A thread that uses CUDA, is never joined, and does nothing after its last
+/// CUDA call by which another thread could tell that it is done.
+struct LooseThread {
+  Place Start;
+  /// 0 if its handle is merely dropped.
+  Place Detached;
+  Place LastCall;
+};
+
+std::vector<LooseThread> findLooseThreads(const Program &P);
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_SUMMARY_LOOSETHREADS_H

@@ -1,0 +1,61 @@
+//===- Reading.h - One pass through the text of a function ------*- C++ -*-===//
+
+#ifndef CUDATIDY_SUMMARY_READING_H
+#define CUDATIDY_SUMMARY_READING_H
+
+#include "Summary/Terms.h"
+#include <map>
+
+namespace cudatidy::analysis {
+
+/// Gives each instruction a term. Unlike a run, it follows no path and no call:
+/// a variable holds what the text has last stored there. So it cannot get lost,
+/// but what it says is only likely.
+class Reading {
+public:
+  /// Depth counts the callers whose reading waits for this function's result.
+  Reading(Terms &Pool, const Routine &R, unsigned Depth = 0);
+
+  /// Reads on, up to an instruction but without it. Memory is then as that
+  /// instruction finds it.
+  void advanceTo(facts::Reg Index);
+  /// The term of an instruction that has been read.
+  const Term *resultOf(facts::Reg Index) const;
+  const Term *read(const Term *Address) const;
+
+  /// The functions that the next instruction, a call, may lead to.
+  llvm::SmallVector<const Routine *, 1> targets() const;
+  /// A term of such a function, with the call's arguments for its parameters.
+  const Term *translate(const Term *Inner, const Routine &Callee) const;
+
+private:
+  /// An object, and an offset into it.
+  using Cell = std::pair<const Term *, int64_t>;
+
+  const Term *evaluate(const facts::Instr &I, std::span<const facts::Reg> Args);
+  const Term *compute(const facts::Instr &I, std::span<const facts::Reg> Args);
+  const Term *call(std::span<const facts::Reg> Args);
+  const Term *returnedBy(const Routine &Callee) const;
+  void enterLoop(const facts::Instr &Loop);
+  void store(const Term *Address, const Term *Value);
+  void copy(const Term *To, const Term *From, int64_t Size);
+  /// The address that a struct was copied from, in place of one in the copy.
+  const Term *original(const Term *Address) const;
+  const Term *at(Term::Kind Is, facts::Reg Index) const {
+    return Pool.make({.Is = Is, .N = Index, .Code = R.Original});
+  }
+
+  Terms &Pool;
+  const Routine &R;
+  const unsigned Depth;
+  facts::Reg Next = 0;
+  std::vector<const Term *> Values;
+  /// These hold only the function's own objects.
+  std::map<Cell, const Term *> Stored;
+  llvm::DenseMap<const Term *, const Term *> CopiedFrom;
+  const Term *Returned = nullptr;
+};
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_SUMMARY_READING_H

@@ -1,0 +1,52 @@
+//===- Signals.h - How a thread lets others know of its end -----*- C++ -*-===//
+
+#ifndef CUDATIDY_SUMMARY_SIGNALS_H
+#define CUDATIDY_SUMMARY_SIGNALS_H
+
+#include "Summary/Reading.h"
+#include "llvm/ADT/SmallPtrSet.h"
+
+namespace cudatidy::analysis {
+
+class SignalSearch {
+public:
+  SignalSearch(const Program &P, Terms &Pool);
+
+  /// The last CUDA call of the thread that runs a closure, if nothing that it
+  /// does from there on is waited for; else 0.
+  Place silentAfter(const Routine &R, facts::Reg Closure) const;
+
+private:
+  /// A member or a global, or neither.
+  using Name = std::pair<uint32_t, const Variable *>;
+  /// Addresses that are written. A number stands for an Unknown.
+  using Writes = llvm::SmallSetVector<const Term *, 2>;
+  enum Unknown : uint8_t {
+    /// A callback, or a library's function.
+    ForeignCall,
+    /// A function of the project that is out of sight.
+    UnseenCall,
+  };
+  struct Signals {
+    Writes All, AfterCuda;
+    Place LastCall = 0;
+  };
+
+  static Name nameOf(const Term &Address);
+  void findWaits(const Routine &R);
+  Signals in(const Routine &R, facts::Reg Region) const;
+  Signals of(const Routine &R, facts::Reg Index, const Reading &Text) const;
+
+  const Program &P;
+  Terms &Pool;
+  /// The functions that wait for a change of each place.
+  std::map<Name, llvm::SmallPtrSet<const Routine *, 2>> Waiters;
+  llvm::DenseMap<const Routine *, Signals> Known;
+};
+
+/// Whether only a jump ends the loop.
+bool hasNoTest(const Routine &R, facts::Reg Loop);
+
+} // namespace cudatidy::analysis
+
+#endif // CUDATIDY_SUMMARY_SIGNALS_H

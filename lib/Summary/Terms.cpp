@@ -1,0 +1,58 @@
+//===- Terms.cpp - Values, as the code spells them ------------------------===//
+
+#include "Summary/Terms.h"
+
+namespace cudatidy::analysis {
+
+bool Term::contains(llvm::function_ref<bool(const Term &)> Is) const {
+  return Is(*this) || (Base && Base->contains(Is)) ||
+         (Other && Other->contains(Is));
+}
+
+const Term &Term::root() const {
+  return Base && Is != Mix ? Base->root() : *this;
+}
+
+llvm::SmallVector<uint32_t, 4> Term::fields() const {
+  if (this == &root())
+    return {};
+  llvm::SmallVector<uint32_t, 4> Names = Base->fields();
+  if (Field != 0)
+    Names.push_back(Field);
+  return Names;
+}
+
+const Term &Term::withoutOffsets() const {
+  return Is == Member || Is == Element ? Base->withoutOffsets() : *this;
+}
+
+const Term *Terms::make(Term New) {
+  constexpr unsigned Largest = 48;
+  New.Size = 1;
+  for (const Term *Part : {New.Base, New.Other})
+    New.Size += Part ? Part->Size : 0;
+  if (New.Size > Largest)
+    New = {.Is = Term::Result, .N = static_cast<int64_t>(All.size())};
+  return &*All.insert(New).first;
+}
+
+const Term *Terms::member(const Term *Base, int64_t Offset, uint32_t Field) {
+  return Offset == 0 && Field == 0
+             ? Base
+             : make({.Is = Term::Member,
+                     .N = Offset,
+                     .Field = Field,
+                     .Base = Base});
+}
+
+const Term *Terms::element(const Term *Base, const Term *Index) {
+  return Index->Is == Term::Number
+             ? member(Base, Index->N)
+             : make({.Is = Term::Element, .Base = Base, .Other = Index});
+}
+
+const Term *Terms::mix(const Term *A, const Term *B) {
+  return A == B ? A : make({.Is = Term::Mix, .Base = A, .Other = B});
+}
+
+} // namespace cudatidy::analysis
