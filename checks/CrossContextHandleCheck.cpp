@@ -144,9 +144,7 @@ public:
 
   void onText(const Program &P, const Suspicions &Read,
               FindingSet &Out) const override {
-    for (const Lapse &Found : Read.Lapses)
-      if (Found.Of.IsHandle)
-        Out.add(draftLapse(P, Rule::CrossContextHandle, Found));
+    reportLapses(P, Rule::CrossContextHandle, Read.Lapses, Out);
   }
 };
 

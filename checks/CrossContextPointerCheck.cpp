@@ -391,9 +391,7 @@ public:
 
   void onText(const Program &P, const Suspicions &Read,
               FindingSet &Out) const override {
-    for (const Lapse &Found : Read.Lapses)
-      if (!Found.Of.IsHandle)
-        Out.add(draftLapse(P, Rule::CrossContextPointer, Found));
+    reportLapses(P, Rule::CrossContextPointer, Read.Lapses, Out);
   }
 };
 

@@ -9,6 +9,7 @@
 #include "Check.h"
 #include "Support/Evidence.h"
 #include "Support/FileInstances.h"
+#include "Support/LapseReport.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -402,6 +403,11 @@ public:
       Out.Findings.add(draftOtherFile(P, Fault, Upload));
       Out.Verdicts.markFaulty(Upload);
     }
+  }
+
+  void onText(const Program &P, const Suspicions &Read,
+              FindingSet &Out) const override {
+    reportLapses(P, Rule::SymbolInstance, Read.Lapses, Out);
   }
 };
 

@@ -43,13 +43,25 @@ Words wordsFor(const Lapse &Found) {
             "the work from here on uses what belongs to one device, whichever "
             "device it runs on",
             "use the one that was made for this device"};
+  case Lapse::UploadedOnce:
+    return {Thing + " is uploaded to one device, but a kernel reads it on each",
+            "what is uploaded from here on reaches one device, but kernels read "
+            "it on each",
+            "upload it to every device"};
   }
   llvm_unreachable("every lapse has its words");
 }
 
 } // namespace
 
-Draft draftLapse(const Program &P, Rule Kind, const Lapse &Found) {
+static Rule ruleOf(const Lapse &Found) {
+  if (Found.Is == Lapse::UploadedOnce)
+    return Rule::SymbolInstance;
+  return Found.Of.IsHandle ? Rule::CrossContextHandle
+                           : Rule::CrossContextPointer;
+}
+
+static Draft draft(const Program &P, Rule Kind, const Lapse &Found) {
   SmallVector<Step> Steps;
   for (auto [Where, In] : Found.What.Chain)
     Steps.push_back({Where, In});
@@ -57,15 +69,26 @@ Draft draftLapse(const Program &P, Rule Kind, const Lapse &Found) {
     Steps[Index - 1].Caller = &Steps[Index];
   auto [Fault, Cause, Cure] = wordsFor(Found);
   Draft D(P, Kind, placeOf(Steps.data()), Found.Of.Text, Fault + "; " + Cure);
-  D.note(Found.Habit, "here the program does select a device for it");
+  D.note(Found.Habit, Found.Is == Lapse::UploadedOnce
+                          ? "this launch reads it on each device"
+                          : "here the program does select a device for it");
   if (Found.Is == Lapse::OnThread)
     D.note(Found.Cause, "the thread starts here");
+  if (Found.What.OnlyOnce != 0)
+    D.note(Found.Cause, "this is passed once, or for one device");
   D.noteCallers(Steps.data());
   if (Steps.size() > 1)
     D.note(Steps.back().Where, "the calls lead there from here", std::nullopt,
            Note::Caller);
   D.Result.CausedBy = {P.locate(Found.Cause), (Cause + "; " + Cure).str()};
   return D;
+}
+
+void reportLapses(const Program &P, Rule Kind, ArrayRef<Lapse> All,
+                  FindingSet &Out) {
+  for (const Lapse &Found : All)
+    if (ruleOf(Found) == Kind)
+      Out.add(draft(P, Kind, Found));
 }
 
 } // namespace cudatidy::analysis

@@ -4,11 +4,13 @@
 #define CUDATIDY_SUPPORT_LAPSEREPORT_H
 
 #include "Summary/Lapses.h"
-#include "Support/Draft.h"
+#include "Support/Results.h"
 
 namespace cudatidy::analysis {
 
-Draft draftLapse(const Program &P, Rule Kind, const Lapse &Found);
+/// Reports those that break this rule.
+void reportLapses(const Program &P, Rule Kind, llvm::ArrayRef<Lapse> All,
+                  FindingSet &Out);
 
 } // namespace cudatidy::analysis
 

@@ -37,8 +37,9 @@ using Trail = SmallVector<uintptr_t, 4>;
 
 Trail trailOf(const Term &Value) {
   auto Names = to_vector_of<uintptr_t, 4>(reverse(Value.fields()));
-  if (const Term &Root = Value.root(); Root.Is == Term::Global)
-    Names.push_back(reinterpret_cast<uintptr_t>(Root.Var));
+  if (const Term &Root = Value.root();
+      Root.Is == Term::Global || (Root.Is == Term::Object && Names.empty()))
+    Names.push_back(reinterpret_cast<uintptr_t>(&Root));
   return Names;
 }
 
@@ -67,24 +68,16 @@ private:
   std::map<uintptr_t, std::map<Trail, std::set<Place>>> ByLastName;
 };
 
-/// Whether it is the counter, or the counter's entry in a list of devices.
-bool isPlainIndex(const Term &Index, const Term *Counter) {
-  return &Index == Counter ||
-         (Index.Is == Term::Load && Index.contains([&](const Term &Part) {
-           return Part.Is == Term::Element && Part.Other == Counter;
-         }));
-}
-
 /// What the program does where it does select devices.
 class Habits {
 public:
   void learn(const Work &Done) {
     for (const Work::Resource &Each : Done.Resources) {
-      // In a wrapper, it is not yet known whose buffer is made.
-      if (Done.Does == Work::MakesShared)
-        Shared.add(trailOf(*Each.Value), 0);
+      if (Done.Does != Work::Runs)
+        (Done.Does == Work::Makes ? OnDevice : Shared)
+            .add(trailOf(*Each.Value), 0);
       if (Done.Does == Work::MakesShared || Done.SelectedAt == 0 ||
-          Done.Device->Is == Term::Number)
+          (Done.Device->Is == Term::Number && Done.Device->N == 0))
         continue;
       Selected.add(trailOf(*Each.Value), Done.SelectedAt);
       for (auto [Which, Index] : tablesOf(*Each.Value))
@@ -94,7 +87,8 @@ public:
   }
 
   bool isShared(const Term &Value) const {
-    return !Shared.find(trailOf(Value)).empty();
+    return !Shared.find(trailOf(Value)).empty() &&
+           OnDevice.find(trailOf(Value)).empty();
   }
   /// The calls that select a device for the resource.
   std::set<Place> selectionsFor(const Term &Value) const {
@@ -113,13 +107,13 @@ public:
   }
 
 private:
-  Trails Selected, Shared;
+  Trails Selected, OnDevice, Shared;
   std::map<Table, std::set<Place>> PerDevice;
 };
 
-class Judge {
+class ResourceJudge {
 public:
-  Judge(const Program &P, function_ref<bool(const Routine &)> IsEntry)
+  ResourceJudge(const Program &P, function_ref<bool(const Routine &)> IsEntry)
       : HasPeers((P.Effects & EnablesPeer) != 0), IsEntry(IsEntry) {}
 
   void see(const Sighting &Seen) {
@@ -170,14 +164,17 @@ private:
              MadeOnThread[Seen.Start].find(trailOf(Value)).empty() &&
              Suspect(Lapse::OnThread, Known.selectionsFor(Value),
                      Seen.Where == Sighting::InTeam ? 2 : 1);
-    if (Suspect(Lapse::InLoop,
-                Known.selectionsByIndex(Value, [&](const Term *Index) {
-                  return Index &&
-                         any_of(Seen.Unselected, [&](const Term *Counter) {
-                           return isPlainIndex(*Index, Counter);
-                         });
-                })))
-      return true;
+    for (const Term *Counter : Seen.Unselected)
+      if (Suspect(Lapse::InLoop,
+                  Known.selectionsByIndex(Value, [&](const Term *Index) {
+                    return Index && Index->Is != Term::Mix &&
+                           isChosenBy(*Index, Counter);
+                  }))) {
+        // The first work in the loop stands for all.
+        Place &Cause = Suspects.back().Of.Cause;
+        Cause = FirstInLoop.try_emplace(Counter, Cause).first->second;
+        return true;
+      }
     if (Done.Does != Work::Runs)
       return false;
     if (!Done.Device)
@@ -192,7 +189,8 @@ private:
                                      })
                   .empty();
     };
-    return any_of(Done.Resources, Follows) && !Follows(Used) &&
+    return (Seen.OnEachDevice || any_of(Done.Resources, Follows)) &&
+           !Follows(Used) &&
            Suspect(Lapse::FixedIndex,
                    Known.selectionsByIndex(
                        Value, [](const Term *Index) { return !Index; }));
@@ -209,8 +207,76 @@ private:
   const function_ref<bool(const Routine &)> IsEntry;
   Habits Known;
   std::map<Place, Trails> MadeOnThread;
+  DenseMap<const Term *, Place> FirstInLoop;
   std::vector<Sighting> All;
   std::vector<Suspicion> Suspects;
+};
+
+/// Finds the symbols that are read on each device, and uploaded to one.
+class SymbolJudge {
+public:
+  explicit SymbolJudge(function_ref<bool(const Routine &)> IsEntry)
+      : IsEntry(IsEntry) {}
+
+  void see(const Sighting &Seen) {
+    const Work &Done = Seen.What;
+    const Variable *Symbol = Done.Resources.front().Value->Var;
+    if (!Symbol || !Symbol->isSymbol() || Symbol->Escapes)
+      return;
+    Record &Own = Symbols[Symbol];
+    const Routine &Top = *Done.Chain.back().In;
+    auto IsParam = [](const Term &Part) { return Part.Is == Term::Param; };
+    if (Done.Does == Work::ReadsSymbol) {
+      if (Done.IsPicky || !Done.Device || Done.Device->Is == Term::Number ||
+          Own.IsReadOnEach)
+        return;
+      // A thread's function may be given its device, as an entry point may.
+      Own.IsReadOnEach =
+          Seen.OnEachDevice ||
+          ((IsEntry(Top) || (Top.AddressTaken && Top.Facts.NumParams == 1)) &&
+           Done.Device->contains(IsParam));
+      Own.Read = Done.Chain.front().Where;
+      return;
+    }
+    if (!Seen.IsLast)
+      return;
+    const Term *Device = Done.Device;
+    bool IsFixed = Device ? Device->Is == Term::Number
+                          : Top.Owner.Main == &Top && Seen.Start == 0;
+    if ((Done.OnlyOnce == 0 && !IsFixed) ||
+        (Own.Upload && Own.Upload->Device != Device && IsFixed))
+      Own.MayReachEach = true;
+    else if (!Own.Upload)
+      Own.Upload = Done;
+  }
+
+  std::vector<Lapse> finish() const {
+    std::vector<Lapse> Found;
+    for (const auto &[Symbol, Own] : Symbols)
+      if (Own.Read != 0 && Own.Upload && !Own.MayReachEach &&
+          (Own.IsReadOnEach || Own.Upload->PicksDevice))
+        Found.push_back({Lapse::UploadedOnce,
+                         *Own.Upload,
+                         {.Text = Symbol->Name},
+                         Own.Upload->OnlyOnce != 0
+                             ? Own.Upload->OnlyOnce
+                             : Own.Upload->Chain.back().Where,
+                         Own.Read});
+    return Found;
+  }
+
+private:
+  struct Record {
+    /// A launch on a device that is not fixed.
+    Place Read = 0;
+    bool IsReadOnEach = false;
+    /// One that is for a single device; and whether there is any other kind.
+    std::optional<Work> Upload;
+    bool MayReachEach = false;
+  };
+
+  const function_ref<bool(const Routine &)> IsEntry;
+  MapVector<const Variable *, Record> Symbols;
 };
 
 } // namespace
@@ -220,9 +286,17 @@ std::vector<Lapse> findLapses(const Program &P,
   if ((P.Effects & ChangesDevice) == 0)
     return {};
   Terms Pool;
-  Judge Court(P, IsEntry);
-  forEachSighting(P, Pool, [&](const Sighting &Seen) { Court.see(Seen); });
-  return Court.finish();
+  ResourceJudge Resources(P, IsEntry);
+  SymbolJudge Symbols(IsEntry);
+  forEachSighting(P, Pool, [&](const Sighting &Seen) {
+    if (Seen.What.Does >= Work::Uploads)
+      Symbols.see(Seen);
+    else
+      Resources.see(Seen);
+  });
+  std::vector<Lapse> Found = Resources.finish();
+  append_range(Found, Symbols.finish());
+  return Found;
 }
 
 } // namespace cudatidy::analysis

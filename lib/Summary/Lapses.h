@@ -19,14 +19,16 @@ struct Lapse {
     InEntry,
     /// `cudaSetDevice(i); kernel<<<...>>>(out[i], in[0]);`
     FixedIndex,
+    /// `if (i == 0) cudaMemcpyToSymbol(...);`, and each device reads the symbol.
+    UploadedOnce,
   };
 
   Kind Is;
   Work What;
   Work::Resource Of;
-  /// The thread's start, or else the outermost call.
+  /// The thread's start, the test before an upload, or else the outermost call.
   Place Cause;
-  /// Where a device is selected for the resource.
+  /// Where a device is selected for the resource, or the symbol is read.
   Place Habit;
 };
 

@@ -20,6 +20,16 @@ struct Selection {
   Reg Index = 0;
 };
 
+/// The condition of an If that decides whether the code that is read runs.
+struct Test {
+  const Term *Condition;
+  Place Where;
+  /// The code runs if the two parts of the condition are equal, or if not.
+  enum Kind : uint8_t { Equal, NotEqual, Other } Is;
+  /// It is like `if (!done) { done = true; ... }`, for a global `done`.
+  bool PassesOnce;
+};
+
 struct Summary {
   /// What a caller may know more about.
   std::vector<Work> Open;
@@ -30,6 +40,16 @@ struct Summary {
 };
 
 using Summaries = llvm::DenseMap<const Routine *, Summary>;
+
+bool isCalledByName(const Routine &R) {
+  bool HasCallers = false;
+  for (const Routine *Copy = R.Original; Copy; Copy = Copy->NextCopy) {
+    if (Copy->AddressTaken || Copy->IsStored)
+      return false;
+    HasCallers |= !Copy->Callers.empty();
+  }
+  return HasCallers;
+}
 
 class Walker {
 public:
@@ -51,6 +71,10 @@ private:
     return Pool.make({.Is = Term::Result, .N = Index, .Code = R.Original});
   }
 
+  const Term *counterOf(Reg Loop) const {
+    return Pool.make({.Is = Term::Counter, .N = Loop, .Code = R.Original});
+  }
+
   void walkInside(Reg Outer) {
     for (Reg Index = Outer + 1; Index < Code[Outer].End;
          Index = Code[Index].End)
@@ -66,28 +90,59 @@ private:
       Now = Before;
   }
 
-  void walkIf(Reg Index) {
-    Reg Test = R.Facts.operands(Code[Index])[0];
-    Reg Then = Index + 1, Else = Code[Then].End;
-    size_t Outside = Tests.size();
-    if (auto Operator = static_cast<BinaryOp>(Code[Test].Imm);
-        Code[Test].Kind == Op::Binary && !alwaysStops(R, Then) &&
+  /// Whether the function sets the global that a condition tests.
+  bool isOnceFlag(Reg Condition) const {
+    Reg Load = Condition;
+    while (Code[Load].Kind == Op::Binary &&
+           literal(R, R.Facts.operands(Code[Load])[1]))
+      Load = R.Facts.operands(Code[Load])[0];
+    const Term *Value = Text.resultOf(Load);
+    if (Value->Is != Term::Load || Value->Base->Is != Term::Global ||
+        Value->Base->Var->Facts.ThreadLocal ||
+        Value->Base->Var->Users.size() != 1)
+      return false;
+    unsigned Stores = 0, Sets = 0;
+    for (const Instr &I : Code)
+      if (std::span<const Reg> Args = R.Facts.operands(I);
+          I.Kind == Op::Store && Code[Args[0]].Kind == Op::GlobalRef &&
+          R.Owner.Globals[Code[Args[0]].Ref] == Value->Base->Var) {
+        ++Stores;
+        Sets += literal(R, Args[1]).has_value();
+      }
+    return Stores == 1 && Sets == 1;
+  }
+
+  Test testOf(Reg Branch, bool Holds) const {
+    Reg Condition = R.Facts.operands(Code[Branch])[0];
+    Test New{Text.resultOf(Condition), placeOf(Branch), Test::Other,
+             isOnceFlag(Condition)};
+    auto Operator = static_cast<BinaryOp>(Code[Condition].Imm);
+    if (New.Condition->Is == Term::Mix && Code[Condition].Kind == Op::Binary &&
         (Operator == BinaryOp::Equal || Operator == BinaryOp::NotEqual))
-      Tests.push_back(Text.resultOf(Test));
-    else
-      Tests.push_back(Pool.mix(Text.resultOf(Test), Pool.number(0)));
+      New.Is = Holds == (Operator == BinaryOp::Equal) ? Test::Equal
+                                                      : Test::NotEqual;
+    return New;
+  }
+
+  void walkIf(Reg Index) {
+    Reg Then = Index + 1, Else = Code[Then].End;
+    const Test Sides[] = {testOf(Index, true), testOf(Index, false)};
+    size_t Outside = Tests.size();
     Selection Before = Now, After = Now;
     for (Reg Side : {Then, Else}) {
       Now = Before;
+      Tests.push_back(Sides[Side == Else]);
       walk(Side);
+      Tests.truncate(Outside);
       if (Now.Index == Before.Index || alwaysStops(R, Side))
         continue;
       // Of a side that returns, only the caller sees the choice.
       (Code[Code[Side].End - 1].Kind == Op::Return ? Out.Leaves : After) = Now;
     }
     Now = After;
-    if (!hasJump(R, Index))
-      Tests.truncate(Outside);
+    // After `if (i != mine) continue;` the other side holds.
+    if (hasJump(R, Then) != hasJump(R, Else))
+      Tests.push_back(Sides[hasJump(R, Then)]);
   }
 
   void walkLoop(Reg Index) {
@@ -95,6 +150,18 @@ private:
     Loops.push_back(Index);
     walkInside(Index);
     Loops.pop_back();
+    Tests.truncate(Outside);
+    // The last of the devices stays current.
+    if (Now.Device && isChosenBy(*Now.Device, counterOf(Index)))
+      Now.Device = Pool.number(-1);
+  }
+
+  void walkOnce(Reg Index) {
+    const Term *Flag = Text.resultOf(R.Facts.operands(Code[Index])[0]);
+    size_t Outside = Tests.size();
+    Tests.push_back({Flag, placeOf(Index), Test::Other,
+                     Flag->Is == Term::Global && !Flag->Var->Facts.ThreadLocal});
+    walkInside(Index);
     Tests.truncate(Outside);
   }
 
@@ -107,7 +174,6 @@ private:
         (Code[Start].Kind != Op::Spawn && Code[Start].Kind != Op::Parallel))
       return;
     llvm::SaveAndRestore OwnDevice(Now, Selection());
-    llvm::SaveAndRestore OwnLoops(Loops, {});
     llvm::SaveAndRestore Inside(Thread, Start);
     walkScope(Index);
   }
@@ -122,6 +188,8 @@ private:
       return walkIf(Index);
     case Op::Loop:
       return walkLoop(Index);
+    case Op::Once:
+      return walkOnce(Index);
     case Op::Closure:
       return walkClosure(Index);
     case Op::Defer:
@@ -159,6 +227,13 @@ private:
                                  textOf(Index, Each.Param)});
     New.Resources.push_back({Text.resultOf(Args[1]), /*IsHandle=*/true});
     add(std::move(New), Index);
+    llvm::SmallSetVector<const Variable *, 4> Read;
+    for (const KernelUse &Use : Kernel->Code->KernelUses)
+      if (Use.symbol() && Read.insert(Use.symbol()))
+        add({Work::ReadsSymbol,
+             Kernel->Code->Name,
+             {{Pool.make({.Is = Term::Global, .Var = Use.symbol()})}}},
+            Index);
   }
 
   void callLibrary(Reg Index, const Routine &Callee,
@@ -191,6 +266,8 @@ private:
     } else if ((effectsOf(Row) & (ChangesDevice | EndsContext)) ==
                ChangesDevice) {
       Now = {Argument(Role::Context), placeOf(Index), Index};
+    } else if (Row.Does == CopyToSymbol) {
+      add({Work::Uploads, Row.Name, {{Argument(Role::Symbol)}}}, Index);
     } else if (llvm::is_contained(
                    {Allocate, AllocateShared, CreateStream, CreateHandle},
                    Row.Does)) {
@@ -228,7 +305,7 @@ private:
         return callLibrary(Index, *Callee, Args);
       auto It = Known.find(Callee->Original);
       if (It == Known.end()) {
-        Unread |= Callee->Original == R.Original ? 0 : Callee->Effects;
+        Unread |= Callee->hasCode() ? 0 : Callee->Effects;
         continue;
       }
       const auto &[Open, Leaves, Makes] = It->second;
@@ -264,68 +341,126 @@ private:
           Args[1]);
   }
 
-  /// Whether an open test compares one of the work's indices.
+  /// Whether an open test compares the work's device, or one of its indices.
   bool isPicky(const Work &Given) const {
-    auto IsTested = [&](const Term &Part) {
-      const Term *Index = Part.Other;
-      return Part.Is == Term::Element &&
-             llvm::any_of(Tests, [&](const Term *Test) {
-               return Test->Is == Term::Mix &&
-                      (Test->Base == Index || Test->Other == Index ||
-                       (Test->Base->Is != Term::Number &&
-                        Test->Other->Is != Term::Number &&
-                        Test->contains(Index)));
-             });
+    auto IsTested = [&](const Term *Index) {
+      return llvm::any_of(Tests, [&](const Test &Open) {
+        const Term &Both = *Open.Condition;
+        return Both.Is == Term::Mix &&
+               (Open.Is == Test::Other
+                    // `i < count` picks nothing.
+                    ? Both.Base == Index && Both.Other->Is == Term::Number
+                    : Both.Base == Index || Both.Other == Index ||
+                          (Both.Base->Is != Term::Number &&
+                           Both.Other->Is != Term::Number &&
+                           Both.contains(Index)));
+      });
     };
-    return llvm::any_of(Given.Resources, [&](const Work::Resource &Each) {
-      return Each.Value->contains(IsTested);
-    });
+    auto HasTestedIndex = [&](const Term &Part) {
+      return Part.Is == Term::Element && IsTested(Part.Other);
+    };
+    return (Given.Device && (IsTested(Given.Device) ||
+                             Given.Device->contains(HasTestedIndex))) ||
+           llvm::any_of(Given.Resources, [&](const Work::Resource &Each) {
+             return Each.Value->contains(HasTestedIndex);
+           });
+  }
+
+  /// Whether a value comes from an object that the innermost loop makes, and
+  /// Counter is that loop's.
+  bool isNewInLoop(const Term &Value, const Term &Counter) const {
+    const Term &Root = Value.root();
+    return !Loops.empty() && &Counter == counterOf(Loops.back()) &&
+           Root.Is == Term::Object && Root.Code == R.Original &&
+           Root.N > Loops.back() && Code[Root.N].Kind == Op::Heap;
+  }
+
+  /// Notes an open test that lets an upload happen once, or on one device.
+  void findLimit(Work &Upload) const {
+    for (const Test &Open : Tests) {
+      const Term &Both = *Open.Condition;
+      Upload.PicksDevice = Open.Is == Test::Equal &&
+                           Both.Other == Pool.number(0) && Upload.Device &&
+                           (isChosenBy(*Upload.Device, Both.Base) ||
+                            isNewInLoop(*Upload.Device, *Both.Base));
+      if (Open.PassesOnce || Upload.PicksDevice) {
+        Upload.OnlyOnce =
+            Open.Where != 0 ? Open.Where : Upload.Chain.back().Where;
+        return;
+      }
+    }
+  }
+
+  Sighting sightingOf(const Work &Done, bool FindsOwnDevice) const {
+    Sighting Seen{Done};
+    for (Reg Loop : Loops) {
+      const Term *Counter = counterOf(Loop);
+      if (!FindsOwnDevice && Loop > Now.Index && Loop > Thread)
+        Seen.Unselected.push_back(Counter);
+      Seen.OnEachDevice |= Done.Device && isChosenBy(*Done.Device, Counter);
+    }
+    if (Thread == 0)
+      return Seen;
+    bool IsTeam = Code[Thread].Kind == Op::Parallel;
+    Seen.OnEachDevice |=
+        IsTeam && Done.Device && isChosenBy(*Done.Device, counterOf(NoReg));
+    Seen.Where = IsTeam && (Code[Thread].Flags & OpenMP) != 0
+                     ? Sighting::InTeam
+                     : Sighting::OnThread;
+    Seen.Start = placeOf(Thread);
+    return Seen;
+  }
+
+  /// Keeps the work for the callers, if they can tell more of it.
+  bool handUp(Work Done) {
+    constexpr size_t MostOpen = 128, LongestChain = 12;
+    auto IsParam = [](const Term &Part) { return Part.Is == Term::Param; };
+    bool HasOpenDevice = Done.Device ? Done.Device->contains(IsParam)
+                                     : Thread == 0;
+    if (Done.Does != Work::Uploads)
+      llvm::erase_if(Done.Resources, [&](const Work::Resource &Each) {
+        const Term &Root = Each.Value->root();
+        return Root.Is == Term::Param
+                   ? !Done.Device && Thread != 0
+                   : Root.Is != Term::Global || !HasOpenDevice;
+      });
+    auto IsRepeat = [&](const Work &Old) {
+      return Old.Does == Done.Does && Old.Device == Done.Device &&
+             Old.OnlyOnce == Done.OnlyOnce && Old.IsPicky == Done.IsPicky &&
+             llvm::equal(Old.Resources, Done.Resources,
+                         [](auto &A, auto &B) { return A.Value == B.Value; });
+    };
+    if (llvm::any_of(Out.Open, IsRepeat))
+      return true;
+    if (Done.Resources.empty() || Done.Chain.size() == LongestChain ||
+        Out.Open.size() == MostOpen)
+      return false;
+    Out.Open.push_back(std::move(Done));
+    return true;
   }
 
   void add(Work New, Reg Index) {
-    constexpr size_t MostOpen = 96, LongestChain = 12;
     for (Work::Resource &Each : New.Resources)
       Each.Value = &Each.Value->withoutOffsets();
-    llvm::erase_if(New.Resources, [](const Work::Resource &Each) {
-      return Each.Value->Is != Term::Load && Each.Value->Is != Term::Param;
+    llvm::erase_if(New.Resources, [&](const Work::Resource &Each) {
+      return Each.Value->Is != Term::Param &&
+             Each.Value->Is !=
+                 (New.Does >= Work::Uploads ? Term::Global : Term::Load);
     });
     if (New.Resources.empty())
       return;
     New.Chain.push_back({placeOf(Index), &R});
-    New.IsPicky |= isPicky(New);
-    Sighting Seen;
-    if (!New.Device) {
+    bool FindsOwnDevice = New.Device;
+    if (!FindsOwnDevice) {
       New.Device = Now.Device;
       New.SelectedAt = Now.Where;
-      for (Reg Loop : Loops)
-        if (Loop > Now.Index)
-          Seen.Unselected.push_back(Pool.make(
-              {.Is = Term::Counter, .N = Loop, .Code = R.Original}));
     }
-    if (Thread != 0) {
-      Seen.Where = Code[Thread].Kind == Op::Parallel &&
-                           (Code[Thread].Flags & OpenMP) != 0
-                       ? Sighting::InTeam
-                       : Sighting::OnThread;
-      Seen.Start = placeOf(Thread);
-    }
-    Seen.What = New;
+    New.IsPicky |= isPicky(New);
+    if (New.Does == Work::Uploads && New.OnlyOnce == 0)
+      findLimit(New);
+    Sighting Seen = sightingOf(New, FindsOwnDevice);
+    Seen.IsLast = !handUp(New) || !isCalledByName(R);
     Visit(Seen);
-
-    llvm::erase_if(New.Resources, [&](const Work::Resource &Each) {
-      const Term &Root = Each.Value->root();
-      return Root.Is != Term::Param && (Root.Is != Term::Global || New.Device);
-    });
-    auto IsRepeat = [&](const Work &Old) {
-      return Old.Does == New.Does && Old.Device == New.Device &&
-             llvm::equal(Old.Resources, New.Resources, [](auto &A, auto &B) {
-               return A.Value == B.Value;
-             });
-    };
-    if (!New.Resources.empty() && (Thread == 0 || New.Device) &&
-        New.Chain.size() < LongestChain && Out.Open.size() < MostOpen &&
-        llvm::none_of(Out.Open, IsRepeat))
-      Out.Open.push_back(std::move(New));
   }
 
   const Program &P;
@@ -343,17 +478,34 @@ private:
   /// The instruction that starts the thread which is being read, or 0.
   Reg Thread = 0;
   llvm::SmallVector<Reg> Loops;
-  llvm::SmallVector<const Term *> Tests;
+  llvm::SmallVector<Test> Tests;
 };
 
 } // namespace
 
+bool isChosenBy(const Term &Device, const Term *Index) {
+  return &Device == Index ||
+         (Device.Is == Term::Mix && isChosenBy(*Device.Base, Index)) ||
+         (Device.Is == Term::Load && Device.contains([&](const Term &Part) {
+           return Part.Is == Term::Element && Part.Other == Index;
+         }));
+}
+
 void forEachSighting(const Program &P, Terms &Pool,
                      llvm::function_ref<void(const Sighting &)> Visit) {
   Summaries Known;
-  for (const Routine *R : calleesFirst(P))
-    if ((R->Effects & CallsCuda) != 0 && !Known.contains(R->Original)) {
-      Summary Own = Walker(P, Pool, Known, *R, Visit).run();
+  llvm::DenseSet<const Routine *> Listed;
+  std::vector<const Routine *> Order = calleesFirst(P);
+  llvm::erase_if(Order, [&](const Routine *R) {
+    return (R->Effects & CallsCuda) == 0 || !Listed.insert(R->Original).second;
+  });
+  // In a cycle, some callee is known only in the second round.
+  for (bool IsFinal : {false, true})
+    for (const Routine *R : Order) {
+      Summary Own = Walker(P, Pool, Known, *R, [&](const Sighting &Seen) {
+                      if (IsFinal)
+                        Visit(Seen);
+                    }).run();
       Known[R->Original] = std::move(Own);
     }
 }

@@ -7,9 +7,18 @@
 
 namespace cudatidy::analysis {
 
-/// A launch or a library call; or the making of a buffer, stream or handle.
 struct Work {
-  enum Kind : uint8_t { Runs, Makes, MakesShared };
+  enum Kind : uint8_t {
+    /// A launch or a library call.
+    Runs,
+    /// It makes a buffer, a stream or a handle.
+    Makes,
+    /// It allocates managed or page-locked memory.
+    MakesShared,
+    /// The resource of these is a symbol's address.
+    Uploads,
+    ReadsSymbol,
+  };
   struct Resource {
     const Term *Value;
     bool IsHandle = false;
@@ -31,6 +40,10 @@ struct Work {
   Place SelectedAt = 0;
   /// It happens only for some values of an index, as in `if (i == mine)`.
   bool IsPicky = false;
+  /// The test by which an upload happens once, or on one of the devices.
+  Place OnlyOnce = 0;
+  /// It is the latter, as `if (device == 0)` is.
+  bool PicksDevice = false;
 };
 
 /// Work in the terms of one function, which does it or calls for it.
@@ -48,7 +61,14 @@ struct Sighting {
   Place Start = 0;
   /// The counters of the loops around it in which no device has been selected.
   llvm::SmallVector<const Term *, 1> Unselected;
+  /// It runs on one device after another, or on several at once.
+  bool OnEachDevice = false;
+  /// There will be no sighting of it in the function's callers.
+  bool IsLast = false;
 };
+
+/// Whether a device is like `i`, `i % count` or `gpus[i].id`, for index `i`.
+bool isChosenBy(const Term &Device, const Term *Index);
 
 /// Reads each function that uses CUDA, and gives the sightings in it.
 void forEachSighting(const Program &P, Terms &Pool,

@@ -45,7 +45,8 @@ void SignalSearch::findWaits(const Routine &R) {
   const auto &Code = R.Facts.Code;
   std::optional<Reading> Text;
   Reg PollEnd = 0;
-  for (auto [Index, I] : enumerate(Code)) {
+  for (Reg Index : seq<Reg>(Code.size())) {
+    const Instr &I = Code[Index];
     // The last is `while (!done());`.
     if (I.Kind == Op::Await ||
         (I.Kind == Op::Loop && (has(R, Op::Yield, Index, I.End) ||
@@ -54,7 +55,7 @@ void SignalSearch::findWaits(const Routine &R) {
                                  (effectsIn(R, Index) & CallsCuda) == 0))))
       PollEnd = std::max(PollEnd, I.End);
     Reg Test = NoReg;
-    if (Index < PollEnd && (I.Kind == Op::Loop || I.Kind == Op::Await))
+    if (I.Kind == Op::Loop || I.Kind == Op::Await)
       Test = Index + 1;
     else if (Index < PollEnd && I.Kind == Op::If &&
              (hasJump(R, Index) || has(R, Op::Yield, Index, I.End)))
@@ -67,7 +68,12 @@ void SignalSearch::findWaits(const Routine &R) {
     if (!Text)
       Text.emplace(Pool, R);
     Text->advanceTo(Code[Test].End);
-    Text->resultOf(Test)->contains([&](const Term &Part) {
+    const Term *Condition = Text->resultOf(Test);
+    if (Condition->contains([&](const Term &Part) {
+          return Part.Is == Term::Counter && Part.Code == &R && Part.N == Index;
+        }))
+      continue;
+    Condition->contains([&](const Term &Part) {
       if (Part.Is == Term::Load)
         Waiters[nameOf(Part)].insert(&R);
       return false;
@@ -81,7 +87,8 @@ SignalSearch::Signals SignalSearch::in(const Routine &R, Reg Region) const {
     for (const Term *Each : From)
       // Other threads cannot see its own variables.
       if (const Term &Root = Each->root();
-          Root.Is != Term::Object ||
+          (Root.Is != Term::Object &&
+           (Root.Is != Term::Result || nameOf(*Each) != Name())) ||
           (Root.Code == R.Original && Root.N < Region))
         To.insert(To.size() < Most ? Each : Pool.number(ForeignCall));
   };
@@ -102,7 +109,8 @@ SignalSearch::Signals SignalSearch::in(const Routine &R, Reg Region) const {
       DeferEnd = std::max(DeferEnd, I.End);
     Signals Step = of(R, Index, Text);
     // A smart pointer calls its deleter through a pointer.
-    if (Index < DeferEnd || R.Facts.Destructor)
+    if (Index < DeferEnd || R.Facts.Destructor ||
+        (Region != 0 && I.Kind == Op::Call && Text.targets().empty()))
       Step.All.remove(Pool.number(ForeignCall));
     Add(Step.All, Found.All);
     if (LoopEnd != 0)
