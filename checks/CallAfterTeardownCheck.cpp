@@ -41,7 +41,8 @@ public:
       Draft D(P, Rule::CallAfterTeardown, Start, "",
               "nothing waits for the thread that starts here, so it may still "
               "use CUDA when its results are read, its memory is freed or the "
-              "runtime unloads; join it");
+              "runtime unloads; join it (unless code that was not followed "
+              "waits for it)");
       D.note(Detached, "it is detached here");
       D.note(LastCall, "after this CUDA call, it does not signal that it is done");
       Out.add(std::move(D));

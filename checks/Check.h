@@ -56,7 +56,7 @@ public:
 
   /// What unseen code would have to do for a finding to be false, as in "unless
   /// 'f' selects a device". Empty if the rule has no findings that are only
-  /// likely.
+  /// likely. A message may end with an excuse of its own.
   virtual llvm::StringRef excuse() const { return ""; }
 
 protected:

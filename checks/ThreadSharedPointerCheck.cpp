@@ -209,6 +209,20 @@ private:
     Q.Out.Findings.add(std::move(D));
   }
 
+  /// A later critical section may fill the buffer anew with an unknown kernel.
+  bool isExposed(Candidate &C, const Access &Write, const Access &Read,
+                 const Access &Rival) {
+    Exposure How = exposure(Q, C, Write, Read, Rival);
+    auto MayRefill = [&](const Event &E) {
+      return E.Thread == threadOf(Read) &&
+             E.Assumed.Kind == DoubtKind::UnknownKernel;
+    };
+    return How != Exposure::None &&
+           (How != Exposure::LockReleased || Q.seeksDoubts() ||
+            none_of(ArrayRef(T.Events).slice(Write.When, Read.When - Write.When),
+                    MayRefill));
+  }
+
   /// A thread writes a buffer and reads it later, and another writes in
   /// between.
   void checkScratch(size_t Index) {
@@ -248,7 +262,7 @@ private:
                                 (Accumulates(Write) && Accumulates(*Rival))
                             ? Truth::maybe({DoubtKind::KernelAccess})
                             : false) ||
-          exposure(Q, C, Write, Read, *Rival) == Exposure::None ||
+          !isExposed(C, Write, Read, *Rival) ||
           !C.confirm({Write.When, Read.When, Rival->When}) ||
           std::exchange(ReportedUse, true))
         continue;

@@ -177,7 +177,8 @@ bool likelyFeeds(Inquiry &Q, AccessList All, const Access &A, const Access &B) {
          Q.spend(All.size(), {}) &&
          (isNeverFed(Q, All, Read) ||
           (isNeverRead(Q, All, Write) && !isLastOfSeveral(Q.T, Write))) &&
-         !waitsInVain(Q.T, Read) && !awaitsItsShare(Q, All, Write, Read);
+         // The events that a local run waits for may be its callers'.
+         !(Q.T.GuessesParts && waitsInVain(Q.T, Read)) && !awaitsItsShare(Q, All, Write, Read);
 }
 
 bool isOvertaken(Inquiry &Q, AccessList All, const Access &Write,

@@ -38,6 +38,11 @@ Words wordsFor(const Lapse &Found) {
             "the work from here on runs on whichever device the caller has, "
             "though the library's other functions select one",
             "call cudaSetDevice here too"};
+  case Lapse::InTask:
+    return {Uses + " in a task that does not select its device",
+            "this task runs on whichever device its thread has, though other "
+            "code selects one for the same memory",
+            "call cudaSetDevice in the task"};
   case Lapse::FixedIndex:
     return {Uses + " of one device, whichever device it runs on",
             "the work from here on uses what belongs to one device, whichever "

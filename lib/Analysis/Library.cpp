@@ -8,24 +8,33 @@ using namespace llvm;
 
 namespace cudatidy::analysis {
 
-static RoutineList functionsForUsers(const Program &P,
-                                     const AnalysisOptions &Options) {
+NamedEntries namedEntries(const Program &P, const AnalysisOptions &Options) {
+  NamedEntries Found;
+  if (Options.ConcurrentEntryPoints.empty())
+    return Found;
   Regex Chosen(Options.ConcurrentEntryPoints);
+  for (const Routine &R : P.Routines)
+    if (R.Original == &R && R.hasCode() && R.Facts.HostOnly &&
+        Chosen.match(R.Name))
+      Found.insert(&R);
+  return Found;
+}
+
+static RoutineList functionsForUsers(const Program &P,
+                                     const NamedEntries &Named) {
   RoutineList Found = callbacksOf(P);
   for (const Routine &R : P.Routines)
     // Other classes' destructors call that of a member or a base.
     if (R.Original == &R && R.hasCode() && R.Facts.HostOnly && isVisible(R) &&
-        (R.Facts.Destructor || isForUsers(R) ||
-         (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name))))
+        (R.Facts.Destructor || isForUsers(R) || Named.contains(&R)))
       Found.push_back(&R);
   return Found;
 }
 
 LibraryInterface::LibraryInterface(const Program &P,
                                    const AnalysisOptions &Options)
-    : ForUsers(functionsForUsers(P, Options)), Lives(livesOf(P, ForUsers)),
-      Globals(P, ForUsers) {
-  Regex Chosen(Options.ConcurrentEntryPoints);
+    : Named(namedEntries(P, Options)), ForUsers(functionsForUsers(P, Named)),
+      Lives(livesOf(P, ForUsers)), Globals(P, ForUsers) {
   for (const Routine &R : P.Routines) {
     for (auto [Index, I] : enumerate(R.Facts.Code))
       UsesCudaAtExit |=
@@ -38,15 +47,10 @@ LibraryInterface::LibraryInterface(const Program &P,
     if (R.Original != &R || !R.Facts.HostOnly || (R.Effects & CallsCuda) == 0 ||
         R.Facts.Destructor)
       continue;
-    bool IsEntry =
-        (Options.Library && isVisible(R)) ||
-        (!Options.ConcurrentEntryPoints.empty() && Chosen.match(R.Name));
-    if (!IsEntry)
+    if (!(Options.Library && isVisible(R)) && !Named.contains(&R))
       continue;
 
     Entries.push_back(&R);
-    if (!Options.Library)
-      IsNamed.insert(&R);
     for (const AccessPath &Written : R.Footprint)
       if (Written.Global && selectsDevice(&R))
         ResetWithDevice.insert(Written.Global);
@@ -94,16 +98,16 @@ RoutineList LibraryInterface::sharedSetUpFor(const Routine &Entry) const {
   };
   if (Entry.Facts.Constructor || onlyReleases(Entry))
     return {};
-  bool Named = IsNamed.contains(&Entry);
+  bool IsNamed = Named.contains(&Entry);
   for (const Life &Each : Lives)
     if (is_contained(Each.Uses, &Entry) &&
-        (Named || any_of(Each.Uses, Locks) || any_of(Each.SetUp, Locks)))
+        (IsNamed || any_of(Each.Uses, Locks) || any_of(Each.SetUp, Locks)))
       return RoutineList(make_filter_range(
           Each.SetUp, [&](const Routine *R) { return R != &Entry; }));
   // The library makes the object itself, or calls the method too.
   StringRef Class = Entry.Owner.string(Entry.Facts.Class);
   const Routine *Constructor = Constructors.lookup(Class);
-  return Constructor && (Named || (isForUsers(Entry) &&
+  return Constructor && (IsNamed || (isForUsers(Entry) &&
                                    any_of(Methods.lookup(Class), Locks)))
              ? RoutineList{Constructor}
              : RoutineList();

@@ -11,6 +11,10 @@
 
 namespace cudatidy::analysis {
 
+/// The functions that --assume-concurrent names.
+using NamedEntries = llvm::SetVector<const Routine *>;
+NamedEntries namedEntries(const Program &P, const AnalysisOptions &Options);
+
 /// The entry points of a library, and what its users call before each.
 class LibraryInterface {
 public:
@@ -37,12 +41,12 @@ public:
   RoutineList sharedSetUpFor(const Routine &Entry) const;
 
 private:
+  const NamedEntries Named;
   /// The visible functions and the callbacks that the library does not call.
   const RoutineList ForUsers;
   const std::vector<Life> Lives;
   const SetUps Globals;
   llvm::StringMap<const Routine *> Constructors;
-  llvm::DenseSet<const Routine *> IsNamed;
   RoutineList Entries, Callable;
   llvm::StringMap<RoutineList> Methods;
   llvm::DenseMap<const Module *, RoutineList> Releasers;

@@ -41,6 +41,27 @@ std::string excuse(const Finding &F, const CheckedUse *Use) {
 
 } // namespace
 
+void dropExplained(std::vector<Finding> &New, llvm::ArrayRef<Finding> Known) {
+  using Spot = std::tuple<std::string, unsigned, unsigned>;
+  std::set<Spot> Named, Explained;
+  std::set<std::pair<Rule, llvm::StringRef>> Subjects;
+  for (const Finding &F : Known) {
+    Named.insert({spotOf(F.Where), spotOf(F.CausedBy.Where)});
+    for (const Note &N : F.Notes)
+      Named.insert(spotOf(N.Where));
+    if (!F.Subject.empty())
+      Subjects.emplace(F.Kind, F.Subject);
+  }
+  auto CauseOf = [](const Finding &F) {
+    return spotOf(F.CausedBy.Where.File.empty() ? F.Where : F.CausedBy.Where);
+  };
+  for (const Finding &F : New)
+    if (Named.contains(spotOf(F.Where)) || Subjects.contains({F.Kind, F.Subject}))
+      Explained.insert(CauseOf(F));
+  std::erase_if(
+      New, [&](const Finding &F) { return Explained.contains(CauseOf(F)); });
+}
+
 void addLikely(AnalysisResult &Result, std::vector<Finding> Trusting) {
   std::set<std::tuple<std::string, unsigned, unsigned, Rule>> Known;
   for (const Finding &F : Result.Findings)
@@ -51,7 +72,8 @@ void addLikely(AnalysisResult &Result, std::vector<Finding> Trusting) {
              .second)
       continue;
     CheckedUse *Use = undecidedUseOf(F, Result.Uses);
-    F.Message += " (" + excuse(F, Use) + ")";
+    if (F.Message.find(" (unless ") == std::string::npos)
+      F.Message += " (" + excuse(F, Use) + ")";
     F.Properties["confidence"] = "likely";
     if (Use) {
       Use->Verdict = UseVerdict::Faulty;
@@ -73,22 +95,7 @@ void addSuspected(AnalysisResult &Result, const Program &P, bool IsLibrary) {
     Rule->onText(P, Read, Drafts);
   std::vector<Finding> Suspected = Drafts.take();
 
-  using Spot = std::tuple<std::string, unsigned, unsigned>;
-  std::set<Spot> Named, Explained;
-  for (const Finding &F : Result.Findings) {
-    Named.insert({spotOf(F.Where), spotOf(F.CausedBy.Where)});
-    for (const Note &N : F.Notes)
-      Named.insert(spotOf(N.Where));
-  }
-  auto CauseOf = [](const Finding &F) {
-    return spotOf(F.CausedBy.Where.File.empty() ? F.Where : F.CausedBy.Where);
-  };
-  for (const Finding &F : Suspected)
-    if (Named.contains(spotOf(F.Where)))
-      Explained.insert(CauseOf(F));
-  std::erase_if(Suspected, [&](const Finding &F) {
-    return Explained.contains(CauseOf(F));
-  });
+  dropExplained(Suspected, Result.Findings);
   addLikely(Result, std::move(Suspected));
 }
 

@@ -12,8 +12,10 @@ namespace cudatidy::analysis {
 /// them. Each says what would excuse it, and makes its use faulty.
 void addLikely(AnalysisResult &Result, std::vector<Finding> Trusting);
 
-/// Adds the faults that the program's text suggests, unless a finding already
-/// speaks of their place.
+/// Drops the new findings of each cause that a known one already speaks of.
+void dropExplained(std::vector<Finding> &New, llvm::ArrayRef<Finding> Known);
+
+/// Adds the faults that only the program's text suggests.
 void addSuspected(AnalysisResult &Result, const Program &P, bool IsLibrary);
 
 } // namespace cudatidy::analysis

@@ -1,6 +1,7 @@
 //===- LocalRuns.cpp - Runs that start next to undecided uses -------------===//
 
 #include "Analysis/LocalRuns.h"
+#include "Analysis/Likely.h"
 #include "Analysis/Survey.h"
 #include "Link/Parallel.h"
 #include "Registry.h"
@@ -62,7 +63,9 @@ Finding explain(const Program &P, Finding F, const Rivals &Run) {
     return F;
   F.Notes.push_back(
       {P.locate(Run.Start),
-       Run.ShareObject
+       Run.Start == Run.Other->where()
+           ? "the threads that call this function are taken to share its object"
+       : Run.ShareObject
            ? "a thread that starts here reaches it with no lock held, and is "
              "taken to share its object"
            : "a thread that starts here reaches it with no lock held"});
@@ -75,11 +78,14 @@ Finding explain(const Program &P, Finding F, const Rivals &Run) {
 
 } // namespace
 
-void runLocally(const Program &P, const Runner &Runs, ArrayRef<CheckedUse> Uses,
+void runLocally(const Program &P, const Runner &Runs, ArrayRef<const Routine *> Concurrent, ArrayRef<CheckedUse> Uses,
                 unsigned Jobs, AnalysisResult &Likely) {
   SetVector<const Routine *> Near =
       aroundUndecided(P, Uses, Runs.Limits.WrapperDepth);
   std::vector<Rivals> Tasks = proposeRivals(P);
+  for (const Routine *R : Concurrent)
+    if (!R->Facts.Constructor && !R->Facts.Destructor)
+      Tasks.push_back({{R}, R, R->where(), /*ShareObject=*/true});
   erase_if(Tasks, [&](const Rivals &Each) {
     return none_of(Each.Calls,
                    [&](const Routine *R) { return Near.contains(R); });
@@ -110,11 +116,16 @@ void runLocally(const Program &P, const Runner &Runs, ArrayRef<CheckedUse> Uses,
     for (auto [Each, Task] : zip_first(Wave, Left)) {
       Spent += Each.Steps;
       Likely.Traces += Each.Dump;
+      std::vector<Finding> Found;
       for (Finding &F : Each.Checked.Findings.take())
         // What a lone run has skipped may hold the waits.
         if (checkOf(F.Kind).seeksRaces() &&
             (Task.Other || Task.Calls.size() > 1 || Each.Skipped.empty()))
-          Likely.Findings.push_back(explain(P, std::move(F), Task));
+          Found.push_back(explain(P, std::move(F), Task));
+      // Such a function has also run with its real set-up.
+      if (is_contained(Concurrent, Task.Other))
+        dropExplained(Found, Likely.Findings);
+      append_range(Likely.Findings, Found);
     }
     Left = Left.drop_front(Wave.size());
   }

@@ -219,9 +219,11 @@ void Streams::noteCommunicator(EventId When, llvm::ArrayRef<Value> Args) {
 }
 
 void Streams::noteUses(const CudaCall &Call) {
+  bool HasOneDevice = (Run.P.Effects & ChangesDevice) == 0;
+  if (!Run.isTraced() || (HasOneDevice && Run.Log.Threads.size() == 1))
+    return;
   bool Destroys = api::destroysHandle(Call.Name, Call.Args.size());
-  if (!Run.isTraced() || ((Run.P.Effects & ChangesDevice) == 0 &&
-                          (!Destroys || Run.Log.Threads.size() == 1)))
+  if (HasOneDevice && !Destroys)
     return;
   // These calls need their two handles to be of one context.
   constexpr std::tuple<Action, Role, Role> Pairs[] = {

@@ -138,6 +138,8 @@ UnseenCaller UnseenCaller::sharing(const Routine &R) {
   // Its other objects are each thread's own.
   auto First =
       llvm::find_if(R.Facts.Objects, std::mem_fn(&ObjectParam::mayHoldState));
+  if (M.Run.Config.PresumesResources && untypedHandleOf(R))
+    Objects.try_emplace(0, fresh(R, Value::NonZero));
   if (untypedHandleOf(R) && Objects.contains(0))
     Other.Objects[0] = Objects[0];
   else if (auto Args = argumentsFor(R); Args &&

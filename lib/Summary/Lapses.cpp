@@ -68,6 +68,12 @@ private:
   std::map<uintptr_t, std::map<Trail, std::set<Place>>> ByLastName;
 };
 
+/// Whether it is a lambda or a functor that no function calls by name.
+bool isTask(const Routine &R) {
+  return (R.isLambda() || R.Name.ends_with("::operator()")) &&
+         !isCalledByName(R);
+}
+
 /// What the program does where it does select devices.
 class Habits {
 public:
@@ -135,7 +141,9 @@ public:
     // What a program does as often as not is no lapse.
     std::map<std::pair<Place, Lapse::Kind>, std::set<const Routine *>> Culprits;
     for (const auto &[Each, Conforming, Margin] : Suspects)
-      Culprits[{Each.Habit, Each.Is}].insert(Each.What.Chain.back().In);
+      Culprits[{Each.Habit, Each.Is}].insert(Each.Is == Lapse::FixedIndex
+                                                 ? Each.What.Chain.front().In
+                                                 : Each.What.Chain.back().In);
     std::vector<Lapse> Found;
     for (auto &[Each, Conforming, Margin] : Suspects)
       if (Conforming >= Margin * Culprits[{Each.Habit, Each.Is}].size())
@@ -177,9 +185,11 @@ private:
       }
     if (Done.Does != Work::Runs)
       return false;
-    if (!Done.Device)
-      return IsEntry(*Done.Chain.back().In) &&
-             Suspect(Lapse::InEntry, Known.selectionsFor(Value), 2);
+    if (const Routine &Top = *Done.Chain.back().In; !Done.Device)
+      return IsEntry(Top)
+                 ? Suspect(Lapse::InEntry, Known.selectionsFor(Value), 2)
+                 : isTask(Top) &&
+                       Suspect(Lapse::InTask, Known.selectionsFor(Value), 3);
     auto Follows = [&](const Work::Resource &Each) {
       return !Known
                   .selectionsByIndex(*Each.Value,

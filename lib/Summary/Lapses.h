@@ -17,6 +17,8 @@ struct Lapse {
     OnThread,
     /// So does a function of a library.
     InEntry,
+    /// So does a lambda or a functor that is kept for later, as by a pool.
+    InTask,
     /// `cudaSetDevice(i); kernel<<<...>>>(out[i], in[0]);`
     FixedIndex,
     /// `if (i == 0) cudaMemcpyToSymbol(...);`, and each device reads the symbol.

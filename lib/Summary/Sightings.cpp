@@ -41,16 +41,6 @@ struct Summary {
 
 using Summaries = llvm::DenseMap<const Routine *, Summary>;
 
-bool isCalledByName(const Routine &R) {
-  bool HasCallers = false;
-  for (const Routine *Copy = R.Original; Copy; Copy = Copy->NextCopy) {
-    if (Copy->AddressTaken || Copy->IsStored)
-      return false;
-    HasCallers |= !Copy->Callers.empty();
-  }
-  return HasCallers;
-}
-
 class Walker {
 public:
   Walker(const Program &P, Terms &Pool, const Summaries &Known,
@@ -482,6 +472,16 @@ private:
 };
 
 } // namespace
+
+bool isCalledByName(const Routine &R) {
+  bool HasCallers = false;
+  for (const Routine *Copy = R.Original; Copy; Copy = Copy->NextCopy) {
+    if (Copy->AddressTaken || Copy->IsStored)
+      return false;
+    HasCallers |= !Copy->Callers.empty();
+  }
+  return HasCallers;
+}
 
 bool isChosenBy(const Term &Device, const Term *Index) {
   return &Device == Index ||

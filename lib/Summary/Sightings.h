@@ -67,6 +67,9 @@ struct Sighting {
   bool IsLast = false;
 };
 
+/// Whether the function has callers, and all of them are known.
+bool isCalledByName(const Routine &R);
+
 /// Whether a device is like `i`, `i % count` or `gpus[i].id`, for index `i`.
 bool isChosenBy(const Term &Device, const Term *Index);
 
