@@ -7,6 +7,7 @@
 #include "Summary/Hazards.h"
 #include "Summary/Lapses.h"
 #include "Summary/LooseThreads.h"
+#include "Summary/Pools.h"
 #include "Support/Inquiry.h"
 
 namespace cudatidy::analysis {
@@ -18,6 +19,7 @@ using UploadPlaces = llvm::DenseMap<const Variable *, Place>;
 struct Suspicions {
   std::vector<Lapse> Lapses;
   std::vector<LooseThread> LooseThreads;
+  std::vector<UnguardedPool> Pools;
 };
 
 /// A rule overrides the callbacks that it needs. Runs go on in parallel and

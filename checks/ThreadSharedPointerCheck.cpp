@@ -428,6 +428,18 @@ public:
     if (Q.seeksDoubts() && Q.T.Threads.size() > 1)
       checkUnresolved(Q);
   }
+
+  void onText(const Program &P, const Suspicions &Read,
+              FindingSet &Out) const override {
+    for (auto [Taken, Guarded] : Read.Pools) {
+      Draft D(P, Rule::ThreadSharedPointer, Taken, "",
+              "this takes an entry from a pool with no lock held, so two "
+              "threads can get the same device memory; take the pool's lock "
+              "(unless only one thread gets here)");
+      D.note(Guarded, "here the pool is changed under a lock");
+      Out.add(std::move(D));
+    }
+  }
 };
 
 } // namespace

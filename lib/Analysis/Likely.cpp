@@ -89,7 +89,7 @@ void addSuspected(AnalysisResult &Result, const Program &P, bool IsLibrary) {
                              [&](const Routine &R) {
                                return IsLibrary && isVisible(R) && isForUsers(R);
                              }),
-                  findLooseThreads(P)};
+                  findLooseThreads(P), findUnguardedPools(P)};
   FindingSet Drafts;
   for (const Check *Rule : allChecks())
     Rule->onText(P, Read, Drafts);

@@ -4,9 +4,11 @@ add_library(CudaTidySummary STATIC
   Hazards.cpp
   Kernels.cpp
   Lapses.cpp
+  Locks.cpp
   LooseThreads.cpp
   OwnCode.cpp
   PageLocked.cpp
+  Pools.cpp
   Reading.cpp
   Regions.cpp
   Rivals.cpp

@@ -1,6 +1,7 @@
 //===- Lapses.cpp - Work that breaks its program's habits -----------------===//
 
 #include "Summary/Lapses.h"
+#include "Summary/Regions.h"
 #include "llvm/ADT/MapVector.h"
 #include <map>
 
@@ -74,6 +75,14 @@ bool isTask(const Routine &R) {
          !isCalledByName(R);
 }
 
+bool hasSelectingTeam(const Routine &R) {
+  return (R.OwnEffects & StartsThreads) != 0 &&
+         any_of(R.Facts.Code, [&](const facts::Instr &I) {
+           return I.Kind == facts::Op::Parallel &&
+                  (effectsIn(R, R.Facts.operands(I)[0]) & ChangesDevice) != 0;
+         });
+}
+
 /// What the program does where it does select devices.
 class Habits {
 public:
@@ -87,7 +96,10 @@ public:
         continue;
       Selected.add(trailOf(*Each.Value), Done.SelectedAt);
       for (auto [Which, Index] : tablesOf(*Each.Value))
-        if (Index && Done.Device->contains(Index))
+        // Objects that each select their own device may all have one.
+        if (Index && Done.Device->contains(Index) &&
+            (Done.SelectedIn == Done.Chain.back().In ||
+             !tablesOf(*Done.Device).contains(Which)))
           PerDevice[Which].insert(Done.SelectedAt);
     }
   }
@@ -120,7 +132,7 @@ private:
 class ResourceJudge {
 public:
   ResourceJudge(const Program &P, function_ref<bool(const Routine &)> IsEntry)
-      : HasPeers((P.Effects & EnablesPeer) != 0), IsEntry(IsEntry) {}
+      : HasPeers((P.Effects & EnablesPeer) != 0), TeamsSelect(any_of(P.Routines, hasSelectingTeam)), IsEntry(IsEntry) {}
 
   void see(const Sighting &Seen) {
     const Work &Done = Seen.What;
@@ -171,11 +183,12 @@ private:
       return Done.Does == Work::Runs &&
              MadeOnThread[Seen.Start].find(trailOf(Value)).empty() &&
              Suspect(Lapse::OnThread, Known.selectionsFor(Value),
-                     Seen.Where == Sighting::InTeam ? 2 : 1);
+                     Seen.Where == Sighting::InTeam && TeamsSelect ? 2 : 1);
     for (const Term *Counter : Seen.Unselected)
       if (Suspect(Lapse::InLoop,
                   Known.selectionsByIndex(Value, [&](const Term *Index) {
-                    return Index && Index->Is != Term::Mix &&
+                    // In `buffers[i + first]`, they may all be on one device.
+                    return Index && (Index->Is != Term::Mix || Index->N != 0) &&
                            isChosenBy(*Index, Counter);
                   }))) {
         // The first work in the loop stands for all.
@@ -213,7 +226,7 @@ private:
     size_t Conforming, Margin;
   };
 
-  const bool HasPeers;
+  const bool HasPeers, TeamsSelect;
   const function_ref<bool(const Routine &)> IsEntry;
   Habits Known;
   std::map<Place, Trails> MadeOnThread;

@@ -65,8 +65,10 @@ const Term *Reading::read(const Term *Address) const {
   return It != Stored.end() ? It->second : Pool.load(original(Address));
 }
 
-void Reading::store(const Term *Address, const Term *Value) {
-  if (Address->root().Is != Term::Object)
+void Reading::store(const Term *Address, const Term *Value, int64_t Size) {
+  // Of other memory, only a constructor's `device(device)` and its like count.
+  if (Address->root().Is != Term::Object &&
+      (Value->Is != Term::Param || Size != sizeof(int)))
     return;
   Cell Target = cellOf(Address);
   // An element of a table is known by its place in the table.
@@ -148,7 +150,7 @@ const Term *Reading::translate(const Term *Inner, const Routine &Callee) const {
   case Term::Load:
     return read(Outer(Inner->Base));
   case Term::Mix:
-    return Pool.mix(Outer(Inner->Base), Outer(Inner->Other));
+    return Pool.mix(Outer(Inner->Base), Outer(Inner->Other), Inner->N != 0);
   default:
     return Inner;
   }
@@ -192,7 +194,7 @@ const Term *Reading::compute(const Instr &I, std::span<const Reg> Args) {
   auto Operator = static_cast<BinaryOp>(I.Imm);
   if (Left->Is == Term::Number && Right->Is == Term::Number)
     return Pool.number(fold(Operator, Left->N, Right->N).value_or(0));
-  return Pool.mix(Left, Right);
+  return Pool.mix(Left, Right, Operator == BinaryOp::Rem);
 }
 
 const Term *Reading::evaluate(const Instr &I, std::span<const Reg> Args) {
@@ -234,7 +236,7 @@ const Term *Reading::evaluate(const Instr &I, std::span<const Reg> Args) {
   case Op::Load:
     return read(Operand(0));
   case Op::Store:
-    store(Operand(0), Operand(1));
+    store(Operand(0), Operand(1), I.Imm);
     return nullptr;
   case Op::Copy:
     if (std::optional<int64_t> Size = literal(R, Args[2]);

@@ -37,7 +37,7 @@ private:
   const Term *call(std::span<const facts::Reg> Args);
   const Term *returnedBy(const Routine &Callee) const;
   void enterLoop(const facts::Instr &Loop);
-  void store(const Term *Address, const Term *Value);
+  void store(const Term *Address, const Term *Value, int64_t Size);
   void copy(const Term *To, const Term *From, int64_t Size);
   /// The address that a struct was copied from, in place of one in the copy.
   const Term *original(const Term *Address) const;
@@ -50,7 +50,7 @@ private:
   const unsigned Depth;
   facts::Reg Next = 0;
   std::vector<const Term *> Values;
-  /// These hold only the function's own objects.
+  /// These are mainly for the function's own objects.
   std::map<Cell, const Term *> Stored;
   llvm::DenseMap<const Term *, const Term *> CopiedFrom;
   const Term *Returned = nullptr;

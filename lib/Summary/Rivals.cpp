@@ -1,6 +1,7 @@
 //===- Rivals.cpp - Functions that threads may run at once ----------------===//
 
 #include "Summary/Rivals.h"
+#include "Summary/Locks.h"
 #include "Summary/Regions.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Sequence.h"
@@ -10,32 +11,6 @@ using namespace cudatidy::facts;
 
 namespace cudatidy::analysis {
 namespace {
-
-/// How many more locks an instruction may take than it releases. One that may
-/// wait for its turn counts as a lock.
-int locksTakenBy(const Routine &R, const Instr &I, unsigned Depth = 3) {
-  if (I.Kind == Op::Lock || I.Kind == Op::Await)
-    return 1;
-  const Routine *Callee = calleeOf(R, I);
-  // One that runs jobs or uses CUDA does more than take a lock.
-  if (!Callee || Depth == 0 ||
-      (Callee->Effects & (OrdersThreads | StartsThreads | CallsIndirectly |
-                          CallsCuda)) != OrdersThreads)
-    return I.Kind == Op::Unlock ? -1 : 0;
-  int Count = 0;
-  for (const Instr &Inner : Callee->Facts.Code)
-    Count += locksTakenBy(*Callee, Inner, Depth - 1);
-  return Count;
-}
-
-/// Whether an If leaves its work to one member of a team, as `omp master` does.
-bool picksMember(const Routine &R, Reg Branch) {
-  const Instr &Test = R.Facts.Code[R.Facts.operands(R.Facts.Code[Branch])[0]];
-  return llvm::any_of(R.Facts.operands(Test), [&](Reg Side) {
-    return R.Facts.Code[Side].Kind == Op::TeamIndex ||
-           (Test.Kind == Op::OwnsShare && literal(R, Side));
-  });
-}
 
 /// Whether the innermost loop around a Spawn goes on without waiting.
 bool isRepeated(const Routine &R, Reg Spawn) {
@@ -99,31 +74,14 @@ public:
 private:
   /// Follows the calls that a region makes with no lock held.
   void walk(const Routine &R, Reg Region, const Origin &From) {
-    const auto &Code = R.Facts.Code;
-    int Held = 0;
-    // The ends of the open scopes, and the locks that each releases there.
-    llvm::SmallVector<std::pair<Reg, int>> Scopes{{Code[Region].End, 0}};
-    for (Reg Index = Region + 1; Index < Code[Region].End; ++Index) {
-      for (; Scopes.back().first <= Index; Scopes.pop_back())
-        Held = std::max(Held + Scopes.back().second, 0);
-      const Instr &I = Code[Index];
-      if (I.Kind == Op::Scope)
-        Scopes.emplace_back(I.End, 0);
-      if (I.Kind == Op::Defer)
-        for (Reg Inner : llvm::seq(Index, I.End))
-          Scopes.back().second += locksTakenBy(R, Code[Inner]);
-      if (I.Kind == Op::Defer || I.Kind == Op::Closure || I.Kind == Op::Once ||
-          (I.Kind == Op::If && picksMember(R, Index))) {
-        Index = I.End - 1;
-        continue;
-      }
-      if (const Routine *Callee = calleeOf(R, I); Callee && Held == 0) {
-        enter(*Callee, From);
-        for (const Routine *Overrider : Callee->Overriders)
-          enter(*Overrider, From);
-      }
-      Held = std::max(Held + locksTakenBy(R, I), 0);
-    }
+    forEachWithLocks(R, Region, [&](Reg Index, bool IsLocked) {
+      const Routine *Callee = calleeOf(R, R.Facts.Code[Index]);
+      if (!Callee || IsLocked)
+        return;
+      enter(*Callee, From);
+      for (const Routine *Overrider : Callee->Overriders)
+        enter(*Overrider, From);
+    });
   }
 
   void enter(const Routine &R, Origin From) {
@@ -145,13 +103,6 @@ bool startsCrew(const Routine &R, Reg Index) {
            literal(R, Operands[1]) != 1;
   return (entryOf(R, Index)->Effects & ChangesDevice) == 0 &&
          (isRepeated(R, Index) || hasTwin(R, Index));
-}
-
-bool locks(const Routine &R) {
-  return (R.Effects & OrdersThreads) != 0 &&
-         llvm::any_of(R.Facts.Code, [&](const Instr &I) {
-           return I.Kind != Op::Await && locksTakenBy(R, I) > 0;
-         });
 }
 
 /// The globals that it names, constants aside.

@@ -16,6 +16,7 @@ namespace {
 /// The latest choice of a device in the text.
 struct Selection {
   const Term *Device = nullptr;
+  /// It is 0 if the choice says nothing of the program's habits.
   Place Where = 0;
   Reg Index = 0;
 };
@@ -28,6 +29,8 @@ struct Test {
   enum Kind : uint8_t { Equal, NotEqual, Other } Is;
   /// It is like `if (!done) { done = true; ... }`, for a global `done`.
   bool PassesOnce;
+  /// The code is inside the If, and does not just follow its jump.
+  bool Encloses = true;
 };
 
 struct Summary {
@@ -132,7 +135,7 @@ private:
     Now = After;
     // After `if (i != mine) continue;` the other side holds.
     if (hasJump(R, Then) != hasJump(R, Else))
-      Tests.push_back(Sides[hasJump(R, Then)]);
+      Tests.emplace_back(Sides[hasJump(R, Then)]).Encloses = false;
   }
 
   void walkLoop(Reg Index) {
@@ -140,6 +143,8 @@ private:
     Loops.push_back(Index);
     walkInside(Index);
     Loops.pop_back();
+    if (SetUp && SetUp->second == Index)
+      SetUp.reset();
     Tests.truncate(Outside);
     // The last of the devices stays current.
     if (Now.Device && isChosenBy(*Now.Device, counterOf(Index)))
@@ -192,6 +197,7 @@ private:
     case Op::Launch:
       return launch(Index);
     case Op::Store:
+    case Op::Copy:
       return keep(Index);
     default:
       return walkInside(Index);
@@ -210,11 +216,10 @@ private:
       return;
     Work New{.Name = Kernel->Code->Name};
     for (const PointerParam &Each : Kernel->Code->Facts.PointerParams)
-      if (size_t At = 2 + (2 * size_t{Each.Param});
-          At < Args.size() && literal(R, Args[At + 1]) == sizeof(void *))
-        New.Resources.push_back({Text.read(Text.resultOf(Args[At])),
-                                 /*IsHandle=*/false,
-                                 textOf(Index, Each.Param)});
+      if (size_t At = 2 + (2 * size_t{Each.Param}); At < Args.size())
+        New.Resources.push_back(
+            {Text.read(Pool.member(Text.resultOf(Args[At]), Each.Offset)),
+             /*IsHandle=*/false, textOf(Index, Each.Param)});
     New.Resources.push_back({Text.resultOf(Args[1]), /*IsHandle=*/true});
     add(std::move(New), Index);
     llvm::SmallSetVector<const Variable *, 4> Read;
@@ -232,10 +237,17 @@ private:
       return;
     Work New{.Name = Callee.Name};
     for (const PointerParam &Each : Callee.Facts.PointerParams)
-      if (Each.Param < Args.size())
-        New.Resources.push_back({Text.resultOf(Args[Each.Param]),
+      if (Each.Param < Args.size()) {
+        // An iterator is passed by its address.
+        const Term *Given = Text.resultOf(Args[Each.Param]);
+        bool IsIterator = Given->Is == Term::Object &&
+                          api::isTemplateLibraryFunction(Callee.Name);
+        New.Resources.push_back({IsIterator ? Text.read(Given) : Given,
                                  /*IsHandle=*/false,
                                  textOf(Index, Each.Param)});
+      }
+    if (api::isLibraryFunction(Callee.Name) && !Args.empty())
+      New.Resources.push_back({Text.resultOf(Args[0]), /*IsHandle=*/true});
     add(std::move(New), Index);
   }
 
@@ -250,12 +262,23 @@ private:
     if (Row.Does == GetDevice) {
       Saved[Pool.load(Argument(Role::Out))] = Now;
     } else if (Row.Does == SetDevice) {
+      const Term *Device = Argument(Role::Device);
+      // A program with `if (device >= 0) cudaSetDevice(device);` may never
+      // choose one, so that is no habit.
+      bool IsOptional = llvm::any_of(Tests, [&](const Test &Open) {
+        const Term &Both = *Open.Condition;
+        return Both.Is == Term::Mix && Open.Encloses &&
+               ((Both.Base == Device && Both.Other->Is == Term::Number) ||
+                (Both.Other == Device && Both.Base->Is == Term::Number));
+      });
       Now = Saved.lookup_or(
-          Argument(Role::Device),
-          Selection{Argument(Role::Device), placeOf(Index), Index});
+          Device, Selection{Device, IsOptional ? 0 : placeOf(Index), Index});
     } else if ((effectsOf(Row) & (ChangesDevice | EndsContext)) ==
                ChangesDevice) {
       Now = {Argument(Role::Context), placeOf(Index), Index};
+    } else if (Row.Does == Launch) {
+      add({Work::Runs, Row.Name, {{Argument(Role::Stream), /*IsHandle=*/true}}},
+          Index);
     } else if (Row.Does == CopyToSymbol) {
       add({Work::Uploads, Row.Name, {{Argument(Role::Symbol)}}}, Index);
     } else if (llvm::is_contained(
@@ -293,6 +316,8 @@ private:
         return callCuda(Index, *Callee->Api.Callee, Args);
       if (isLibraryUse(*Callee))
         return callLibrary(Index, *Callee, Args);
+      if ((Callee->Effects & StartsThreads) != 0)
+        startThreads(Index, Args);
       auto It = Known.find(Callee->Original);
       if (It == Known.end()) {
         Unread |= Callee->hasCode() ? 0 : Callee->Effects;
@@ -310,6 +335,18 @@ private:
                                         : After;
   }
 
+  /// As in `startThread(work, &plan);`.
+  void startThreads(Reg Index, std::span<const Reg> Args) {
+    llvm::SaveAndRestore OwnDevice(Now, Selection());
+    llvm::SaveAndRestore Inside(Thread, Index);
+    for (Reg Argument : Args)
+      if (const Term *Given = Text.resultOf(Argument);
+          Given->Is == Term::Function)
+        if (auto It = Known.find(Given->Code->Original); It != Known.end())
+          for (const Work &Inner : It->second.Open)
+            add(Inner, Index);
+  }
+
   Work translate(Work Inner, const Routine &Callee) const {
     for (Work::Resource &Each : Inner.Resources)
       Each.Value = Text.translate(Each.Value, Callee);
@@ -318,9 +355,20 @@ private:
     return Inner;
   }
 
-  /// As in `buffers[i] = allocate(bytes);`.
+  /// As in `buffers[i] = allocate(bytes);`, or in `workers.push_back(worker);`
+  /// once the worker has been set up on the iteration's device.
   void keep(Reg Index) {
     std::span<const Reg> Args = R.Facts.operands(Code[Index]);
+    if (const Term *To = Text.resultOf(Args[0]);
+        SetUp && To->Is == Term::Element && SetUp->second == Loops.back() &&
+        (To->Other->Is != Term::Counter ||
+         Text.resultOf(Args[1])->contains(SetUp->first.Resources.front().Value))) {
+      Work Entry = SetUp->first;
+      const Term *Counter = counterOf(Loops.back());
+      Entry.Resources = {{Pool.load(Pool.element(To->Base, Counter))}};
+      Entry.Device = Counter;
+      Visit({Entry});
+    }
     const Routine *Callee = calleeOf(R, Code[Args[1]]);
     if (auto It = Callee ? Known.find(Callee->Original) : Known.end();
         It != Known.end() && It->second.Makes && !It->second.Leaves.Device &&
@@ -362,7 +410,7 @@ private:
     const Term &Root = Value.root();
     return !Loops.empty() && &Counter == counterOf(Loops.back()) &&
            Root.Is == Term::Object && Root.Code == R.Original &&
-           Root.N > Loops.back() && Code[Root.N].Kind == Op::Heap;
+           Root.N > Loops.back();
   }
 
   /// Notes an open test that lets an upload happen once, or on one device.
@@ -444,11 +492,15 @@ private:
     if (!FindsOwnDevice) {
       New.Device = Now.Device;
       New.SelectedAt = Now.Where;
+      New.SelectedIn = &R;
     }
     New.IsPicky |= isPicky(New);
     if (New.Does == Work::Uploads && New.OnlyOnce == 0)
       findLimit(New);
     Sighting Seen = sightingOf(New, FindsOwnDevice);
+    if (New.Does == Work::Makes && New.Device && !Loops.empty())
+      if (isChosenBy(*New.Device, counterOf(Loops.back())))
+        SetUp = {New, Loops.back()};
     Seen.IsLast = !handUp(New) || !isCalledByName(R);
     Visit(Seen);
   }
@@ -468,6 +520,8 @@ private:
   /// The instruction that starts the thread which is being read, or 0.
   Reg Thread = 0;
   llvm::SmallVector<Reg> Loops;
+  /// What an iteration of a loop has made on a device of its own, and the loop.
+  std::optional<std::pair<Work, Reg>> SetUp;
   llvm::SmallVector<Test> Tests;
 };
 

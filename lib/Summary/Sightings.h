@@ -38,6 +38,8 @@ struct Work {
   /// The device that is selected for it, or null if none has been so far.
   const Term *Device = nullptr;
   Place SelectedAt = 0;
+  /// The innermost function that has selected it, itself or by a helper.
+  const Routine *SelectedIn = nullptr;
   /// It happens only for some values of an index, as in `if (i == mine)`.
   bool IsPicky = false;
   /// The test by which an upload happens once, or on one of the devices.

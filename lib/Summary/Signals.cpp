@@ -14,12 +14,6 @@ bool hasNoTest(const Routine &R, Reg Loop) {
   return Test == NoReg || literal(R, Test).value_or(0) != 0;
 }
 
-SignalSearch::Name SignalSearch::nameOf(const Term &Address) {
-  auto Members = Address.fields();
-  return Members.empty() ? Name{0, Address.root().Var}
-                         : Name{Members.back(), nullptr};
-}
-
 /// Whether a store follows a load at once, as when a reference is counted.
 static bool isUpdate(const Routine &R, Reg Load) {
   constexpr size_t Near = 6;
@@ -75,7 +69,7 @@ void SignalSearch::findWaits(const Routine &R) {
       continue;
     Condition->contains([&](const Term &Part) {
       if (Part.Is == Term::Load)
-        Waiters[nameOf(Part)].insert(&R);
+        Waiters[Part.name()].insert(&R);
       return false;
     });
   }
@@ -88,7 +82,7 @@ SignalSearch::Signals SignalSearch::in(const Routine &R, Reg Region) const {
       // Other threads cannot see its own variables.
       if (const Term &Root = Each->root();
           (Root.Is != Term::Object &&
-           (Root.Is != Term::Result || nameOf(*Each) != Name())) ||
+           (Root.Is != Term::Result || Each->name() != Name())) ||
           (Root.Code == R.Original && Root.N < Region))
         To.insert(To.size() < Most ? Each : Pool.number(ForeignCall));
   };
@@ -134,7 +128,7 @@ SignalSearch::Signals SignalSearch::of(const Routine &R, Reg Index,
   const Instr &I = R.Facts.Code[Index];
   Signals Step;
   auto Write = [&](const Term *Address, Writes &To) {
-    if (Name Known = nameOf(*Address);
+    if (Name Known = Address->name();
         Known == Name() || Waiters.contains(Known))
       To.insert(Address);
   };
@@ -142,7 +136,7 @@ SignalSearch::Signals SignalSearch::of(const Routine &R, Reg Index,
     std::span<const Reg> Args = R.Facts.operands(I);
     // With no name to go by, only the way in which it is set tells a flag.
     if (const Term *Address = Text.resultOf(Args[0]);
-        nameOf(*Address) != Name() ||
+        Address->name() != Name() ||
         ((I.Flags & Atomic) != 0 || (I.Imm <= 4 && literal(R, Args[1]) == 1)))
       Write(Address, Step.All);
   } else if (I.Kind == Op::Launch) {
@@ -200,8 +194,8 @@ Place SignalSearch::silentAfter(const Routine &R, Reg Closure) const {
   };
   Signals Found = in(R, Closure);
   bool IsHeard = any_of(Found.AfterCuda, [&](const Term *Address) {
-    auto It = Waiters.find(nameOf(*Address));
-    return nameOf(*Address) == Name() ||
+    auto It = Waiters.find(Address->name());
+    return Address->name() == Name() ||
            (It != Waiters.end() && any_of(It->second, RunsElsewhere));
   });
   return IsHeard ? 0 : Found.LastCall;

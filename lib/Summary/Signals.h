@@ -17,8 +17,7 @@ public:
   Place silentAfter(const Routine &R, facts::Reg Closure) const;
 
 private:
-  /// A member or a global, or neither.
-  using Name = std::pair<uint32_t, const Variable *>;
+  using Name = Term::Name;
   /// Addresses that are written. A number stands for an Unknown.
   using Writes = llvm::SmallSetVector<const Term *, 2>;
   enum Unknown : uint8_t {
@@ -32,7 +31,6 @@ private:
     Place LastCall = 0;
   };
 
-  static Name nameOf(const Term &Address);
   void findWaits(const Routine &R);
   Signals in(const Routine &R, facts::Reg Region) const;
   Signals of(const Routine &R, facts::Reg Index, const Reading &Text) const;

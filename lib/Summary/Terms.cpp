@@ -22,6 +22,11 @@ llvm::SmallVector<uint32_t, 4> Term::fields() const {
   return Names;
 }
 
+Term::Name Term::name() const {
+  llvm::SmallVector<uint32_t, 4> Members = fields();
+  return Members.empty() ? Name{0, root().Var} : Name{Members.back(), nullptr};
+}
+
 const Term &Term::withoutOffsets() const {
   return Is == Member || Is == Element ? Base->withoutOffsets() : *this;
 }
@@ -51,8 +56,8 @@ const Term *Terms::element(const Term *Base, const Term *Index) {
              : make({.Is = Term::Element, .Base = Base, .Other = Index});
 }
 
-const Term *Terms::mix(const Term *A, const Term *B) {
-  return A == B ? A : make({.Is = Term::Mix, .Base = A, .Other = B});
+const Term *Terms::mix(const Term *A, const Term *B, bool IsRemainder) {
+  return A == B ? A : make({.Is = Term::Mix, .N = IsRemainder, .Base = A, .Other = B});
 }
 
 } // namespace cudatidy::analysis

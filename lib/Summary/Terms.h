@@ -31,7 +31,7 @@ struct Term {
     Element,
     /// What is stored at Base.
     Load,
-    /// Something that is computed from Base and Other.
+    /// Something that is computed from Base and Other. N is 1 for a remainder.
     Mix,
   };
 
@@ -54,6 +54,9 @@ struct Term {
   const Term &root() const;
   /// The named members on that chain, from the root on.
   llvm::SmallVector<uint32_t, 4> fields() const;
+  /// The last of those, or else the global at the root, or neither.
+  using Name = std::pair<uint32_t, const Variable *>;
+  Name name() const;
   /// The pointer without what is added to it.
   const Term &withoutOffsets() const;
 };
@@ -70,7 +73,7 @@ public:
   }
   const Term *member(const Term *Base, int64_t Offset, uint32_t Field = 0);
   const Term *element(const Term *Base, const Term *Index);
-  const Term *mix(const Term *A, const Term *B);
+  const Term *mix(const Term *A, const Term *B, bool IsRemainder = false);
 
   /// What each function returns, if that has been worked out.
   llvm::DenseMap<const Routine *, const Term *> Results;

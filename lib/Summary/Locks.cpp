@@ -1,0 +1,69 @@
+//===- Locks.cpp - Where the text holds a lock ----------------------------===//
+
+#include "Summary/Locks.h"
+#include "Summary/Regions.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace cudatidy::facts;
+
+namespace cudatidy::analysis {
+
+/// How many more locks an instruction may take than it releases. One that may
+/// wait for its turn counts as a lock.
+static int locksTakenBy(const Routine &R, const Instr &I, unsigned Depth = 3) {
+  if (I.Kind == Op::Lock || I.Kind == Op::Await)
+    return 1;
+  const Routine *Callee = calleeOf(R, I);
+  // One that runs jobs or uses CUDA does more than take a lock.
+  if (!Callee || Depth == 0 ||
+      (Callee->Effects & (OrdersThreads | StartsThreads | CallsIndirectly |
+                          CallsCuda)) != OrdersThreads)
+    return I.Kind == Op::Unlock ? -1 : 0;
+  int Count = 0;
+  for (const Instr &Inner : Callee->Facts.Code)
+    Count += locksTakenBy(*Callee, Inner, Depth - 1);
+  return Count;
+}
+
+/// Whether an If leaves its work to one member of a team, as `omp master` does.
+static bool picksMember(const Routine &R, Reg Branch) {
+  const Instr &Test = R.Facts.Code[R.Facts.operands(R.Facts.Code[Branch])[0]];
+  return llvm::any_of(R.Facts.operands(Test), [&](Reg Side) {
+    return R.Facts.Code[Side].Kind == Op::TeamIndex ||
+           (Test.Kind == Op::OwnsShare && literal(R, Side));
+  });
+}
+
+bool locks(const Routine &R) {
+  return (R.Effects & OrdersThreads) != 0 &&
+         llvm::any_of(R.Facts.Code, [&](const Instr &I) {
+           return I.Kind != Op::Await && locksTakenBy(R, I) > 0;
+         });
+}
+
+void forEachWithLocks(const Routine &R, Reg Region,
+                      llvm::function_ref<void(Reg, bool)> Visit) {
+  const auto &Code = R.Facts.Code;
+  int Held = 0;
+  // The ends of the open scopes, and the locks that each releases there.
+  llvm::SmallVector<std::pair<Reg, int>> Scopes{{Code[Region].End, 0}};
+  for (Reg Index = Region + 1; Index < Code[Region].End; ++Index) {
+    for (; Scopes.back().first <= Index; Scopes.pop_back())
+      Held = std::max(Held + Scopes.back().second, 0);
+    const Instr &I = Code[Index];
+    if (I.Kind == Op::Scope)
+      Scopes.emplace_back(I.End, 0);
+    if (I.Kind == Op::Defer)
+      for (Reg Inner : llvm::seq(Index, I.End))
+        Scopes.back().second += locksTakenBy(R, Code[Inner]);
+    if (I.Kind == Op::Defer || I.Kind == Op::Closure || I.Kind == Op::Once ||
+        (I.Kind == Op::If && picksMember(R, Index))) {
+      Index = I.End - 1;
+      continue;
+    }
+    Visit(Index, Held != 0);
+    Held = std::max(Held + locksTakenBy(R, I), 0);
+  }
+}
+
+} // namespace cudatidy::analysis
