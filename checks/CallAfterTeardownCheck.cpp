@@ -44,7 +44,8 @@ public:
               "runtime unloads; join it (unless code that was not followed "
               "waits for it)");
       D.note(Detached, "it is detached here");
-      D.note(LastCall, "after this CUDA call, it does not signal that it is done");
+      D.note(LastCall,
+             "after this CUDA call, it does not signal that it is done");
       Out.add(std::move(D));
     }
   }

@@ -5,9 +5,9 @@
 
 #include "Engine/Observer.h"
 #include "Summary/Hazards.h"
-#include "Summary/Lapses.h"
-#include "Summary/LooseThreads.h"
-#include "Summary/Pools.h"
+#include "Summary/Text/Lapses.h"
+#include "Summary/Text/LooseThreads.h"
+#include "Summary/Text/Pools.h"
 #include "Support/Inquiry.h"
 
 namespace cudatidy::analysis {

@@ -219,8 +219,9 @@ private:
     };
     return How != Exposure::None &&
            (How != Exposure::LockReleased || Q.seeksDoubts() ||
-            none_of(ArrayRef(T.Events).slice(Write.When, Read.When - Write.When),
-                    MayRefill));
+            none_of(
+                ArrayRef(T.Events).slice(Write.When, Read.When - Write.When),
+                MayRefill));
   }
 
   /// A thread writes a buffer and reads it later, and another writes in

@@ -178,7 +178,8 @@ bool likelyFeeds(Inquiry &Q, AccessList All, const Access &A, const Access &B) {
          (isNeverFed(Q, All, Read) ||
           (isNeverRead(Q, All, Write) && !isLastOfSeveral(Q.T, Write))) &&
          // The events that a local run waits for may be its callers'.
-         !(Q.T.GuessesParts && waitsInVain(Q.T, Read)) && !awaitsItsShare(Q, All, Write, Read);
+         !(Q.T.GuessesParts && waitsInVain(Q.T, Read)) &&
+         !awaitsItsShare(Q, All, Write, Read);
 }
 
 bool isOvertaken(Inquiry &Q, AccessList All, const Access &Write,

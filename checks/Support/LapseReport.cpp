@@ -49,10 +49,11 @@ Words wordsFor(const Lapse &Found) {
             "device it runs on",
             "use the one that was made for this device"};
   case Lapse::UploadedOnce:
-    return {Thing + " is uploaded to one device, but a kernel reads it on each",
-            "what is uploaded from here on reaches one device, but kernels read "
-            "it on each",
-            "upload it to every device"};
+    return {
+        Thing + " is uploaded to one device, but a kernel reads it on each",
+        "what is uploaded from here on reaches one device, but kernels read "
+        "it on each",
+        "upload it to every device"};
   }
   llvm_unreachable("every lapse has its words");
 }

@@ -3,7 +3,7 @@
 #ifndef CUDATIDY_SUPPORT_LAPSEREPORT_H
 #define CUDATIDY_SUPPORT_LAPSEREPORT_H
 
-#include "Summary/Lapses.h"
+#include "Summary/Text/Lapses.h"
 #include "Support/Results.h"
 
 namespace cudatidy::analysis {

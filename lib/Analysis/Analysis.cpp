@@ -408,7 +408,8 @@ AnalysisResult linkAndAnalyse(Program &Linked, ArrayRef<facts::Unit> Units,
     runLocally(
         Linked,
         Runner(Linked, Options, /*TrustsUnseenCode=*/true, Earlier.get()),
-        namedEntries(Linked, Options).getArrayRef(), Result.Uses, Jobs, Trusting);
+        namedEntries(Linked, Options).getArrayRef(), Result.Uses, Jobs,
+        Trusting);
     addLikely(Result, std::move(Trusting.Findings));
     addSuspected(Result, Linked, Options.Library);
     Result.Traces += Trusting.Traces;

@@ -108,7 +108,7 @@ RoutineList LibraryInterface::sharedSetUpFor(const Routine &Entry) const {
   StringRef Class = Entry.Owner.string(Entry.Facts.Class);
   const Routine *Constructor = Constructors.lookup(Class);
   return Constructor && (IsNamed || (isForUsers(Entry) &&
-                                   any_of(Methods.lookup(Class), Locks)))
+                                     any_of(Methods.lookup(Class), Locks)))
              ? RoutineList{Constructor}
              : RoutineList();
 }

@@ -56,7 +56,8 @@ void dropExplained(std::vector<Finding> &New, llvm::ArrayRef<Finding> Known) {
     return spotOf(F.CausedBy.Where.File.empty() ? F.Where : F.CausedBy.Where);
   };
   for (const Finding &F : New)
-    if (Named.contains(spotOf(F.Where)) || Subjects.contains({F.Kind, F.Subject}))
+    if (Named.contains(spotOf(F.Where)) ||
+        Subjects.contains({F.Kind, F.Subject}))
       Explained.insert(CauseOf(F));
   std::erase_if(
       New, [&](const Finding &F) { return Explained.contains(CauseOf(F)); });
@@ -87,7 +88,8 @@ void addLikely(AnalysisResult &Result, std::vector<Finding> Trusting) {
 void addSuspected(AnalysisResult &Result, const Program &P, bool IsLibrary) {
   Suspicions Read{findLapses(P,
                              [&](const Routine &R) {
-                               return IsLibrary && isVisible(R) && isForUsers(R);
+                               return IsLibrary && isVisible(R) &&
+                                      isForUsers(R);
                              }),
                   findLooseThreads(P), findUnguardedPools(P)};
   FindingSet Drafts;

@@ -78,7 +78,8 @@ Finding explain(const Program &P, Finding F, const Rivals &Run) {
 
 } // namespace
 
-void runLocally(const Program &P, const Runner &Runs, ArrayRef<const Routine *> Concurrent, ArrayRef<CheckedUse> Uses,
+void runLocally(const Program &P, const Runner &Runs,
+                ArrayRef<const Routine *> Concurrent, ArrayRef<CheckedUse> Uses,
                 unsigned Jobs, AnalysisResult &Likely) {
   SetVector<const Routine *> Near =
       aroundUndecided(P, Uses, Runs.Limits.WrapperDepth);

@@ -3,18 +3,22 @@ add_library(CudaTidySummary STATIC
   Footprints.cpp
   Hazards.cpp
   Kernels.cpp
-  Lapses.cpp
   Locks.cpp
-  LooseThreads.cpp
   OwnCode.cpp
   PageLocked.cpp
-  Pools.cpp
-  Reading.cpp
   Regions.cpp
   Rivals.cpp
   Route.cpp
-  Sightings.cpp
-  Signals.cpp
-  Terms.cpp
+  Text/Conditions.cpp
+  Text/Habits.cpp
+  Text/Lapses.cpp
+  Text/LooseThreads.cpp
+  Text/Pools.cpp
+  Text/Reading.cpp
+  Text/Sightings.cpp
+  Text/Signals.cpp
+  Text/Terms.cpp
+  Text/Uploads.cpp
+  Text/Work.cpp
   Uses.cpp)
 target_link_libraries(CudaTidySummary PUBLIC CudaTidyLink)

@@ -138,8 +138,7 @@ std::optional<Rivals> lifeOfWorker(const Routine &Starter,
   for (const Routine *R : Methods)
     if (R->Facts.Destructor && (R->Effects & Frees) != 0)
       Last = R;
-    else if (R != &Starter && !R->Facts.Constructor &&
-             has(*R, Op::Join) &&
+    else if (R != &Starter && !R->Facts.Constructor && has(*R, Op::Join) &&
              (R->Effects & StartsThreads) == 0)
       Life.Calls.push_back(R);
   Life.Calls.push_back(Last);

@@ -1,8 +1,8 @@
 //===- LooseThreads.cpp - Threads that nothing waits for ------------------===//
 
-#include "Summary/LooseThreads.h"
+#include "Summary/Text/LooseThreads.h"
 #include "Summary/Regions.h"
-#include "Summary/Signals.h"
+#include "Summary/Text/Signals.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;

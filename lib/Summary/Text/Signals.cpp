@@ -1,6 +1,6 @@
 //===- Signals.cpp - How a thread lets others know of its end -------------===//
 
-#include "Summary/Signals.h"
+#include "Summary/Text/Signals.h"
 #include "Summary/Regions.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -41,12 +41,12 @@ void SignalSearch::findWaits(const Routine &R) {
   Reg PollEnd = 0;
   for (Reg Index : seq<Reg>(Code.size())) {
     const Instr &I = Code[Index];
-    // The last is `while (!done());`.
+    // A loop that neither stores nor uses CUDA is like `while (!done());`.
     if (I.Kind == Op::Await ||
-        (I.Kind == Op::Loop && (has(R, Op::Yield, Index, I.End) ||
-                                has(R, Op::Await, Index, I.End) ||
-                                (!has(R, Op::Store, Index, I.End) &&
-                                 (effectsIn(R, Index) & CallsCuda) == 0))))
+        (I.Kind == Op::Loop &&
+         (has(R, Op::Yield, Index, I.End) || has(R, Op::Await, Index, I.End) ||
+          (!has(R, Op::Store, Index, I.End) &&
+           (effectsIn(R, Index) & CallsCuda) == 0))))
       PollEnd = std::max(PollEnd, I.End);
     Reg Test = NoReg;
     if (I.Kind == Op::Loop || I.Kind == Op::Await)

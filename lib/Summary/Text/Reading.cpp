@@ -1,6 +1,6 @@
 //===- Reading.cpp - One pass through the text of a function --------------===//
 
-#include "Summary/Reading.h"
+#include "Summary/Text/Reading.h"
 #include "Summary/Regions.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -29,23 +29,26 @@ Reading::Reading(Terms &Pool, const Routine &R, unsigned Depth)
 }
 
 void Reading::advanceTo(Reg Index) {
-  for (; Next < Index; ++Next)
-    if (const Instr &I = R.Facts.Code[Next];
-        const Term *Value = evaluate(I, R.Facts.operands(I)))
+  const auto &Code = R.Facts.Code;
+  while (Next < Index) {
+    const Instr &I = Code[Next];
+    if (const Term *Value = evaluate(I, R.Facts.operands(I)))
       Values[Next] = Value;
+    if (Next != 0 &&
+        (I.Kind == Op::Block || I.Kind == Op::Scope || I.Kind == Op::If))
+      Unfinished.push_back(Next);
+    for (++Next; !Unfinished.empty() && Code[Unfinished.back()].End <= Next;
+         Unfinished.pop_back())
+      Values[Unfinished.back()] = valueOfRegion(Unfinished.back());
+  }
 }
 
-const Term *Reading::resultOf(Reg Index) const {
-  // A block's value comes after the instruction that holds the block.
+const Term *Reading::valueOfRegion(Reg Index) const {
   const Instr &I = R.Facts.Code[Index];
-  if (Index == NoReg || I.End == Index + 1 || I.Kind == Op::Closure)
-    return Values[Index];
-  if (I.Kind == Op::Block)
-    return resultOf(R.Facts.operands(I)[0]);
   if (I.Kind != Op::If)
-    return resultOf(Index + 1);
-  const Term *Then = resultOf(Index + 1);
-  const Term *Else = resultOf(R.Facts.Code[Index + 1].End);
+    return Values[I.Kind == Op::Block ? R.Facts.operands(I)[0] : Index + 1];
+  const Term *Then = Values[Index + 1];
+  const Term *Else = Values[R.Facts.Code[Index + 1].End];
   // `Object ? Object + Base : 0` is a cast.
   return Else == Pool.number(0) && Then->Is == Term::Member
              ? Then
@@ -115,8 +118,8 @@ void Reading::enterLoop(const Instr &Loop) {
     bool Advances = !Parts.empty() && Code[Parts[0]].Kind == Op::Load &&
                     R.Facts.operands(Code[Parts[0]])[0] == Args[0] &&
                     (New->Kind == Op::NextSlot || literal(R, Parts.back()));
-    const Term *Value = Advances ? at(Term::Counter, Next)
-                                 : at(Term::Result, Index);
+    const Term *Value =
+        Advances ? at(Term::Counter, Next) : at(Term::Result, Index);
     if (Advances && New->Kind != Op::Binary)
       Value = Pool.element(read(Values[Args[0]]), Value);
     Stored[cellOf(Values[Args[0]])] = Value;
@@ -139,7 +142,8 @@ const Term *Reading::translate(const Term *Inner, const Routine &Callee) const {
   std::span<const Reg> Args = R.Facts.operands(R.Facts.Code[Next]).subspan(2);
   switch (Inner->Is) {
   case Term::Param:
-    return Inner->Code == Callee.Original && std::cmp_less(Inner->N, Args.size())
+    return Inner->Code == Callee.Original &&
+                   std::cmp_less(Inner->N, Args.size())
                ? resultOf(Args[Inner->N])
                : Inner;
   case Term::Member:
@@ -173,8 +177,8 @@ const Term *Reading::call(std::span<const Reg> Args) {
   const Term *Result = nullptr;
   for (const Routine *Callee : targets())
     if (const Term *Inner = Result ? nullptr : returnedBy(*Callee);
-        Inner && Inner->Is != Term::Number && Inner->root().Is != Term::Object &&
-        Inner->root().Is != Term::Result)
+        Inner && Inner->Is != Term::Number &&
+        Inner->root().Is != Term::Object && Inner->root().Is != Term::Result)
       Result = translate(Inner, *Callee);
   const Term *Unknown = at(Term::Result, Next);
   for (Reg Argument : Args.subspan(1)) {

@@ -1,9 +1,9 @@
 //===- Pools.cpp - Pools that are used without their lock -----------------===//
 
-#include "Summary/Pools.h"
+#include "Summary/Text/Pools.h"
 #include "Summary/Locks.h"
-#include "Summary/Reading.h"
 #include "Summary/Regions.h"
+#include "Summary/Text/Reading.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -40,8 +40,8 @@ int64_t growthAt(const Routine &R, Reg Store, const Reading &Text) {
 
 /// As in `while (!pool.empty())`, a loop that the container ends drains it.
 bool isDrained(const Routine &R, Reg Store, const Reading &Text) {
-  const Term *Size = Text.read(
-      Text.resultOf(R.Facts.operands(R.Facts.Code[Store])[0]));
+  const Term *Size =
+      Text.read(Text.resultOf(R.Facts.operands(R.Facts.Code[Store])[0]));
   return any_of(seq(Store), [&](Reg Index) {
     const Instr &I = R.Facts.Code[Index];
     return I.Kind == Op::Loop && I.End > Store &&

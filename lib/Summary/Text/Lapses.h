@@ -1,9 +1,9 @@
 //===- Lapses.h - Work that breaks its program's habits ---------*- C++ -*-===//
 
-#ifndef CUDATIDY_SUMMARY_LAPSES_H
-#define CUDATIDY_SUMMARY_LAPSES_H
+#ifndef CUDATIDY_SUMMARY_TEXT_LAPSES_H
+#define CUDATIDY_SUMMARY_TEXT_LAPSES_H
 
-#include "Summary/Sightings.h"
+#include "Summary/Text/Sightings.h"
 
 namespace cudatidy::analysis {
 
@@ -21,7 +21,8 @@ struct Lapse {
     InTask,
     /// `cudaSetDevice(i); kernel<<<...>>>(out[i], in[0]);`
     FixedIndex,
-    /// `if (i == 0) cudaMemcpyToSymbol(...);`, and each device reads the symbol.
+    /// `if (i == 0) cudaMemcpyToSymbol(...);`, and each device reads the
+    /// symbol.
     UploadedOnce,
   };
 
@@ -35,9 +36,9 @@ struct Lapse {
 };
 
 /// IsEntry tells whether unseen callers call a function.
-std::vector<Lapse> findLapses(const Program &P,
-                              llvm::function_ref<bool(const Routine &)> IsEntry);
+std::vector<Lapse>
+findLapses(const Program &P, llvm::function_ref<bool(const Routine &)> IsEntry);
 
 } // namespace cudatidy::analysis
 
-#endif // CUDATIDY_SUMMARY_LAPSES_H
+#endif // CUDATIDY_SUMMARY_TEXT_LAPSES_H

@@ -1,6 +1,6 @@
 //===- Terms.cpp - Values, as the code spells them ------------------------===//
 
-#include "Summary/Terms.h"
+#include "Summary/Text/Terms.h"
 
 namespace cudatidy::analysis {
 
@@ -31,6 +31,14 @@ const Term &Term::withoutOffsets() const {
   return Is == Member || Is == Element ? Base->withoutOffsets() : *this;
 }
 
+bool isChosenBy(const Term &Device, const Term *Index) {
+  return &Device == Index ||
+         (Device.Is == Term::Mix && isChosenBy(*Device.Base, Index)) ||
+         (Device.Is == Term::Load && Device.contains([&](const Term &Part) {
+           return Part.Is == Term::Element && Part.Other == Index;
+         }));
+}
+
 const Term *Terms::make(Term New) {
   constexpr unsigned Largest = 48;
   New.Size = 1;
@@ -42,12 +50,11 @@ const Term *Terms::make(Term New) {
 }
 
 const Term *Terms::member(const Term *Base, int64_t Offset, uint32_t Field) {
-  return Offset == 0 && Field == 0
-             ? Base
-             : make({.Is = Term::Member,
-                     .N = Offset,
-                     .Field = Field,
-                     .Base = Base});
+  return Offset == 0 && Field == 0 ? Base
+                                   : make({.Is = Term::Member,
+                                           .N = Offset,
+                                           .Field = Field,
+                                           .Base = Base});
 }
 
 const Term *Terms::element(const Term *Base, const Term *Index) {
@@ -57,7 +64,9 @@ const Term *Terms::element(const Term *Base, const Term *Index) {
 }
 
 const Term *Terms::mix(const Term *A, const Term *B, bool IsRemainder) {
-  return A == B ? A : make({.Is = Term::Mix, .N = IsRemainder, .Base = A, .Other = B});
+  return A == B
+             ? A
+             : make({.Is = Term::Mix, .N = IsRemainder, .Base = A, .Other = B});
 }
 
 } // namespace cudatidy::analysis

@@ -1,7 +1,7 @@
 //===- LooseThreads.h - Threads that nothing waits for ----------*- C++ -*-===//
 
-#ifndef CUDATIDY_SUMMARY_LOOSETHREADS_H
-#define CUDATIDY_SUMMARY_LOOSETHREADS_H
+#ifndef CUDATIDY_SUMMARY_TEXT_LOOSETHREADS_H
+#define CUDATIDY_SUMMARY_TEXT_LOOSETHREADS_H
 
 #include "Link/Program.h"
 
@@ -20,4 +20,4 @@ std::vector<LooseThread> findLooseThreads(const Program &P);
 
 } // namespace cudatidy::analysis
 
-#endif // CUDATIDY_SUMMARY_LOOSETHREADS_H
+#endif // CUDATIDY_SUMMARY_TEXT_LOOSETHREADS_H

@@ -1,9 +1,9 @@
 //===- Signals.h - How a thread lets others know of its end -----*- C++ -*-===//
 
-#ifndef CUDATIDY_SUMMARY_SIGNALS_H
-#define CUDATIDY_SUMMARY_SIGNALS_H
+#ifndef CUDATIDY_SUMMARY_TEXT_SIGNALS_H
+#define CUDATIDY_SUMMARY_TEXT_SIGNALS_H
 
-#include "Summary/Reading.h"
+#include "Summary/Text/Reading.h"
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace cudatidy::analysis {
@@ -47,4 +47,4 @@ bool hasNoTest(const Routine &R, facts::Reg Loop);
 
 } // namespace cudatidy::analysis
 
-#endif // CUDATIDY_SUMMARY_SIGNALS_H
+#endif // CUDATIDY_SUMMARY_TEXT_SIGNALS_H

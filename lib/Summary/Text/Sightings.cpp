@@ -1,10 +1,8 @@
 //===- Sightings.cpp - Which device the text selects for what -------------===//
 
-#include "Summary/Sightings.h"
-#include "CudaModel/Traits.h"
-#include "Summary/Reading.h"
+#include "Summary/Text/Sightings.h"
 #include "Summary/Regions.h"
-#include "Summary/Uses.h"
+#include "Summary/Text/Conditions.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace cudatidy::facts;
@@ -19,18 +17,6 @@ struct Selection {
   /// It is 0 if the choice says nothing of the program's habits.
   Place Where = 0;
   Reg Index = 0;
-};
-
-/// The condition of an If that decides whether the code that is read runs.
-struct Test {
-  const Term *Condition;
-  Place Where;
-  /// The code runs if the two parts of the condition are equal, or if not.
-  enum Kind : uint8_t { Equal, NotEqual, Other } Is;
-  /// It is like `if (!done) { done = true; ... }`, for a global `done`.
-  bool PassesOnce;
-  /// The code is inside the If, and does not just follow its jump.
-  bool Encloses = true;
 };
 
 struct Summary {
@@ -60,13 +46,7 @@ public:
 
 private:
   Place placeOf(Reg Index) const { return R.Owner.place(Code[Index].Site); }
-  const Term *unknown(Reg Index) const {
-    return Pool.make({.Is = Term::Result, .N = Index, .Code = R.Original});
-  }
-
-  const Term *counterOf(Reg Loop) const {
-    return Pool.make({.Is = Term::Counter, .N = Loop, .Code = R.Original});
-  }
+  const Term *counterOf(Reg Loop) const { return Text.at(Term::Counter, Loop); }
 
   void walkInside(Reg Outer) {
     for (Reg Index = Outer + 1; Index < Code[Outer].End;
@@ -74,57 +54,24 @@ private:
       walk(Index);
   }
 
-  /// A guard's destructor restores the device.
+  /// A guard's destructor restores the device, and a buffer's selects its own.
   void walkScope(Reg Scope) {
     Selection Before = Now;
-    llvm::SaveAndRestore Inside(HasGuard, false);
+    llvm::SaveAndRestore Inside(Deferred, EffectSet{0});
     walkInside(Scope);
-    if (HasGuard)
-      Now = Before;
-  }
-
-  /// Whether the function sets the global that a condition tests.
-  bool isOnceFlag(Reg Condition) const {
-    Reg Load = Condition;
-    while (Code[Load].Kind == Op::Binary &&
-           literal(R, R.Facts.operands(Code[Load])[1]))
-      Load = R.Facts.operands(Code[Load])[0];
-    const Term *Value = Text.resultOf(Load);
-    if (Value->Is != Term::Load || Value->Base->Is != Term::Global ||
-        Value->Base->Var->Facts.ThreadLocal ||
-        Value->Base->Var->Users.size() != 1)
-      return false;
-    unsigned Stores = 0, Sets = 0;
-    for (const Instr &I : Code)
-      if (std::span<const Reg> Args = R.Facts.operands(I);
-          I.Kind == Op::Store && Code[Args[0]].Kind == Op::GlobalRef &&
-          R.Owner.Globals[Code[Args[0]].Ref] == Value->Base->Var) {
-        ++Stores;
-        Sets += literal(R, Args[1]).has_value();
-      }
-    return Stores == 1 && Sets == 1;
-  }
-
-  Test testOf(Reg Branch, bool Holds) const {
-    Reg Condition = R.Facts.operands(Code[Branch])[0];
-    Test New{Text.resultOf(Condition), placeOf(Branch), Test::Other,
-             isOnceFlag(Condition)};
-    auto Operator = static_cast<BinaryOp>(Code[Condition].Imm);
-    if (New.Condition->Is == Term::Mix && Code[Condition].Kind == Op::Binary &&
-        (Operator == BinaryOp::Equal || Operator == BinaryOp::NotEqual))
-      New.Is = Holds == (Operator == BinaryOp::Equal) ? Test::Equal
-                                                      : Test::NotEqual;
-    return New;
+    if ((Deferred & ChangesDevice) != 0)
+      Now = (Deferred & Frees) == 0
+                ? Before
+                : Selection{Text.at(Term::Result, Scope), 0, Code[Scope].End};
   }
 
   void walkIf(Reg Index) {
     Reg Then = Index + 1, Else = Code[Then].End;
-    const Test Sides[] = {testOf(Index, true), testOf(Index, false)};
     size_t Outside = Tests.size();
     Selection Before = Now, After = Now;
     for (Reg Side : {Then, Else}) {
       Now = Before;
-      Tests.push_back(Sides[Side == Else]);
+      Tests.enter(Index, /*Holds=*/Side == Then);
       walk(Side);
       Tests.truncate(Outside);
       if (Now.Index == Before.Index || alwaysStops(R, Side))
@@ -135,7 +82,7 @@ private:
     Now = After;
     // After `if (i != mine) continue;` the other side holds.
     if (hasJump(R, Then) != hasJump(R, Else))
-      Tests.emplace_back(Sides[hasJump(R, Then)]).Encloses = false;
+      Tests.enter(Index, /*Holds=*/!hasJump(R, Then), /*Encloses=*/false);
   }
 
   void walkLoop(Reg Index) {
@@ -152,10 +99,8 @@ private:
   }
 
   void walkOnce(Reg Index) {
-    const Term *Flag = Text.resultOf(R.Facts.operands(Code[Index])[0]);
     size_t Outside = Tests.size();
-    Tests.push_back({Flag, placeOf(Index), Test::Other,
-                     Flag->Is == Term::Global && !Flag->Var->Facts.ThreadLocal});
+    Tests.enterOnce(Index);
     walkInside(Index);
     Tests.truncate(Outside);
   }
@@ -188,14 +133,17 @@ private:
     case Op::Closure:
       return walkClosure(Index);
     case Op::Defer:
-      HasGuard |= (effectsIn(R, Index) & ChangesDevice) != 0;
+      if (EffectSet Effects = effectsIn(R, Index);
+          (Effects & ChangesDevice) != 0)
+        Deferred |= Effects;
       return;
     case Op::AtExit:
       return;
     case Op::Call:
+      addOwnWork(Index);
       return call(Index);
     case Op::Launch:
-      return launch(Index);
+      return addOwnWork(Index);
     case Op::Store:
     case Op::Copy:
       return keep(Index);
@@ -204,96 +152,20 @@ private:
     }
   }
 
-  llvm::StringRef textOf(Reg Index, size_t Argument) const {
-    const auto &All = R.Owner.Facts.Calls[Code[Index].Ref].Arguments;
-    return Argument < All.size() ? R.Owner.string(All[Argument]) : "";
-  }
-
-  void launch(Reg Index) {
-    std::span<const Reg> Args = R.Facts.operands(Code[Index]);
-    const Term *Kernel = Text.resultOf(Args[0]);
-    if (Kernel->Is != Term::Function)
-      return;
-    Work New{.Name = Kernel->Code->Name};
-    for (const PointerParam &Each : Kernel->Code->Facts.PointerParams)
-      if (size_t At = 2 + (2 * size_t{Each.Param}); At < Args.size())
-        New.Resources.push_back(
-            {Text.read(Pool.member(Text.resultOf(Args[At]), Each.Offset)),
-             /*IsHandle=*/false, textOf(Index, Each.Param)});
-    New.Resources.push_back({Text.resultOf(Args[1]), /*IsHandle=*/true});
-    add(std::move(New), Index);
-    llvm::SmallSetVector<const Variable *, 4> Read;
-    for (const KernelUse &Use : Kernel->Code->KernelUses)
-      if (Use.symbol() && Read.insert(Use.symbol()))
-        add({Work::ReadsSymbol,
-             Kernel->Code->Name,
-             {{Pool.make({.Is = Term::Global, .Var = Use.symbol()})}}},
-            Index);
-  }
-
-  void callLibrary(Reg Index, const Routine &Callee,
-                   std::span<const Reg> Args) {
-    if (api::spansDevices(Callee.Name) || api::mayOnlyCopy(Callee.Name))
-      return;
-    Work New{.Name = Callee.Name};
-    for (const PointerParam &Each : Callee.Facts.PointerParams)
-      if (Each.Param < Args.size()) {
-        // An iterator is passed by its address.
-        const Term *Given = Text.resultOf(Args[Each.Param]);
-        bool IsIterator = Given->Is == Term::Object &&
-                          api::isTemplateLibraryFunction(Callee.Name);
-        New.Resources.push_back({IsIterator ? Text.read(Given) : Given,
-                                 /*IsHandle=*/false,
-                                 textOf(Index, Each.Param)});
-      }
-    if (api::isLibraryFunction(Callee.Name) && !Args.empty())
-      New.Resources.push_back({Text.resultOf(Args[0]), /*IsHandle=*/true});
-    add(std::move(New), Index);
-  }
-
-  void callCuda(Reg Index, const api::Function &Row,
-                std::span<const Reg> Args) {
-    using enum api::Action;
-    auto Argument = [&](Role Is) {
-      std::optional<unsigned> At = Row.find(Is);
-      return At && *At < Args.size() ? Text.resultOf(Args[*At])
-                                     : unknown(Index);
-    };
-    if (Row.Does == GetDevice) {
+  void select(Reg Index, const api::Function &Row) {
+    auto Argument = [&](Role Is) { return argumentOf(Text, Index, Row, Is); };
+    if (Row.Does == api::Action::GetDevice) {
       Saved[Pool.load(Argument(Role::Out))] = Now;
-    } else if (Row.Does == SetDevice) {
-      const Term *Device = Argument(Role::Device);
+    } else if (Row.Does == api::Action::SetDevice) {
       // A program with `if (device >= 0) cudaSetDevice(device);` may never
       // choose one, so that is no habit.
-      bool IsOptional = llvm::any_of(Tests, [&](const Test &Open) {
-        const Term &Both = *Open.Condition;
-        return Both.Is == Term::Mix && Open.Encloses &&
-               ((Both.Base == Device && Both.Other->Is == Term::Number) ||
-                (Both.Other == Device && Both.Base->Is == Term::Number));
-      });
+      const Term *Device = Argument(Role::Device);
       Now = Saved.lookup_or(
-          Device, Selection{Device, IsOptional ? 0 : placeOf(Index), Index});
+          Device,
+          Selection{Device, Tests.compare(Device) ? 0 : placeOf(Index), Index});
     } else if ((effectsOf(Row) & (ChangesDevice | EndsContext)) ==
                ChangesDevice) {
       Now = {Argument(Role::Context), placeOf(Index), Index};
-    } else if (Row.Does == Launch) {
-      add({Work::Runs, Row.Name, {{Argument(Role::Stream), /*IsHandle=*/true}}},
-          Index);
-    } else if (Row.Does == CopyToSymbol) {
-      add({Work::Uploads, Row.Name, {{Argument(Role::Symbol)}}}, Index);
-    } else if (llvm::is_contained(
-                   {Allocate, AllocateShared, CreateStream, CreateHandle},
-                   Row.Does)) {
-      Work::Kind Does = Row.Does == AllocateShared ? Work::MakesShared
-                                                   : Work::Makes;
-      if (Row.Does == Allocate || Row.Does == AllocateShared)
-        noteMade(Does);
-      add({Does,
-           Row.Name,
-           {{Pool.load(Argument(Role::Out)),
-             Row.Does == CreateStream || Row.Does == CreateHandle,
-             variableIn(textOf(Index, Row.find(Role::Out).value_or(0)))}}},
-          Index);
     }
   }
 
@@ -302,20 +174,28 @@ private:
       Out.Makes = std::max(Does, Out.Makes.value_or(Does));
   }
 
+  void addOwnWork(Reg Index) {
+    for (Work &Each : workAt(Text, Index)) {
+      if ((Each.Does == Work::Makes || Each.Does == Work::MakesShared) &&
+          !Each.Resources.front().IsHandle)
+        noteMade(Each.Does);
+      add(std::move(Each), Index);
+    }
+  }
+
   void call(Reg Index) {
     const Instr &I = Code[Index];
     std::span<const Reg> Args = R.Facts.operands(I).subspan(2);
     auto Targets = Text.targets();
     Selection After = Now;
     EffectSet Unread =
-        Targets.empty() ? P.effectsOfPointees({static_cast<uint32_t>(I.Imm),
-                                               static_cast<uint32_t>(Args.size())})
-                        : 0;
+        Targets.empty()
+            ? P.effectsOfPointees({static_cast<uint32_t>(I.Imm),
+                                   static_cast<uint32_t>(Args.size())})
+            : 0;
     for (const Routine *Callee : Targets) {
       if (Callee->Api)
-        return callCuda(Index, *Callee->Api.Callee, Args);
-      if (isLibraryUse(*Callee))
-        return callLibrary(Index, *Callee, Args);
+        return select(Index, *Callee->Api.Callee);
       if ((Callee->Effects & StartsThreads) != 0)
         startThreads(Index, Args);
       auto It = Known.find(Callee->Original);
@@ -331,8 +211,9 @@ private:
       if (Leaves.Device)
         After = {Text.translate(Leaves.Device, *Callee), Leaves.Where, Index};
     }
-    Now = (Unread & ChangesDevice) != 0 ? Selection{unknown(Index), 0, Index}
-                                        : After;
+    Now = (Unread & ChangesDevice) != 0
+              ? Selection{Text.at(Term::Result, Index), 0, Index}
+              : After;
   }
 
   /// As in `startThread(work, &plan);`.
@@ -362,7 +243,8 @@ private:
     if (const Term *To = Text.resultOf(Args[0]);
         SetUp && To->Is == Term::Element && SetUp->second == Loops.back() &&
         (To->Other->Is != Term::Counter ||
-         Text.resultOf(Args[1])->contains(SetUp->first.Resources.front().Value))) {
+         Text.resultOf(Args[1])->contains(
+             SetUp->first.Resources.front().Value))) {
       Work Entry = SetUp->first;
       const Term *Counter = counterOf(Loops.back());
       Entry.Resources = {{Pool.load(Pool.element(To->Base, Counter))}};
@@ -377,56 +259,6 @@ private:
            Callee->Name,
            {{Pool.load(Text.resultOf(Args[0]))}}},
           Args[1]);
-  }
-
-  /// Whether an open test compares the work's device, or one of its indices.
-  bool isPicky(const Work &Given) const {
-    auto IsTested = [&](const Term *Index) {
-      return llvm::any_of(Tests, [&](const Test &Open) {
-        const Term &Both = *Open.Condition;
-        return Both.Is == Term::Mix &&
-               (Open.Is == Test::Other
-                    // `i < count` picks nothing.
-                    ? Both.Base == Index && Both.Other->Is == Term::Number
-                    : Both.Base == Index || Both.Other == Index ||
-                          (Both.Base->Is != Term::Number &&
-                           Both.Other->Is != Term::Number &&
-                           Both.contains(Index)));
-      });
-    };
-    auto HasTestedIndex = [&](const Term &Part) {
-      return Part.Is == Term::Element && IsTested(Part.Other);
-    };
-    return (Given.Device && (IsTested(Given.Device) ||
-                             Given.Device->contains(HasTestedIndex))) ||
-           llvm::any_of(Given.Resources, [&](const Work::Resource &Each) {
-             return Each.Value->contains(HasTestedIndex);
-           });
-  }
-
-  /// Whether a value comes from an object that the innermost loop makes, and
-  /// Counter is that loop's.
-  bool isNewInLoop(const Term &Value, const Term &Counter) const {
-    const Term &Root = Value.root();
-    return !Loops.empty() && &Counter == counterOf(Loops.back()) &&
-           Root.Is == Term::Object && Root.Code == R.Original &&
-           Root.N > Loops.back();
-  }
-
-  /// Notes an open test that lets an upload happen once, or on one device.
-  void findLimit(Work &Upload) const {
-    for (const Test &Open : Tests) {
-      const Term &Both = *Open.Condition;
-      Upload.PicksDevice = Open.Is == Test::Equal &&
-                           Both.Other == Pool.number(0) && Upload.Device &&
-                           (isChosenBy(*Upload.Device, Both.Base) ||
-                            isNewInLoop(*Upload.Device, *Both.Base));
-      if (Open.PassesOnce || Upload.PicksDevice) {
-        Upload.OnlyOnce =
-            Open.Where != 0 ? Open.Where : Upload.Chain.back().Where;
-        return;
-      }
-    }
   }
 
   Sighting sightingOf(const Work &Done, bool FindsOwnDevice) const {
@@ -453,8 +285,8 @@ private:
   bool handUp(Work Done) {
     constexpr size_t MostOpen = 128, LongestChain = 12;
     auto IsParam = [](const Term &Part) { return Part.Is == Term::Param; };
-    bool HasOpenDevice = Done.Device ? Done.Device->contains(IsParam)
-                                     : Thread == 0;
+    bool HasOpenDevice =
+        Done.Device ? Done.Device->contains(IsParam) : Thread == 0;
     if (Done.Does != Work::Uploads)
       llvm::erase_if(Done.Resources, [&](const Work::Resource &Each) {
         const Term &Root = Each.Value->root();
@@ -494,13 +326,13 @@ private:
       New.SelectedAt = Now.Where;
       New.SelectedIn = &R;
     }
-    New.IsPicky |= isPicky(New);
+    New.IsPicky |= Tests.arePicky(New);
     if (New.Does == Work::Uploads && New.OnlyOnce == 0)
-      findLimit(New);
+      Tests.findLimit(New, Loops.empty() ? 0 : Loops.back());
     Sighting Seen = sightingOf(New, FindsOwnDevice);
-    if (New.Does == Work::Makes && New.Device && !Loops.empty())
-      if (isChosenBy(*New.Device, counterOf(Loops.back())))
-        SetUp = {New, Loops.back()};
+    if (New.Does == Work::Makes && New.Device && !Loops.empty() &&
+        isChosenBy(*New.Device, counterOf(Loops.back())))
+      SetUp = {New, Loops.back()};
     Seen.IsLast = !handUp(New) || !isCalledByName(R);
     Visit(Seen);
   }
@@ -516,13 +348,14 @@ private:
   Selection Now;
   /// By the variable that cudaGetDevice has filled.
   llvm::DenseMap<const Term *, Selection> Saved;
-  bool HasGuard = false;
+  /// The effects of the scope's destructors that select a device.
+  EffectSet Deferred = 0;
   /// The instruction that starts the thread which is being read, or 0.
   Reg Thread = 0;
   llvm::SmallVector<Reg> Loops;
   /// What an iteration of a loop has made on a device of its own, and the loop.
   std::optional<std::pair<Work, Reg>> SetUp;
-  llvm::SmallVector<Test> Tests;
+  Conditions Tests{Text};
 };
 
 } // namespace
@@ -535,14 +368,6 @@ bool isCalledByName(const Routine &R) {
     HasCallers |= !Copy->Callers.empty();
   }
   return HasCallers;
-}
-
-bool isChosenBy(const Term &Device, const Term *Index) {
-  return &Device == Index ||
-         (Device.Is == Term::Mix && isChosenBy(*Device.Base, Index)) ||
-         (Device.Is == Term::Load && Device.contains([&](const Term &Part) {
-           return Part.Is == Term::Element && Part.Other == Index;
-         }));
 }
 
 void forEachSighting(const Program &P, Terms &Pool,

@@ -1,7 +1,7 @@
 //===- Terms.h - Values, as the code spells them ----------------*- C++ -*-===//
 
-#ifndef CUDATIDY_SUMMARY_TERMS_H
-#define CUDATIDY_SUMMARY_TERMS_H
+#ifndef CUDATIDY_SUMMARY_TEXT_TERMS_H
+#define CUDATIDY_SUMMARY_TEXT_TERMS_H
 
 #include "Link/Program.h"
 #include <set>
@@ -61,6 +61,9 @@ struct Term {
   const Term &withoutOffsets() const;
 };
 
+/// Whether a device is like `i`, `i % count` or `gpus[i].id`, for index `i`.
+bool isChosenBy(const Term &Device, const Term *Index);
+
 /// Owns the terms.
 class Terms {
 public:
@@ -84,4 +87,4 @@ private:
 
 } // namespace cudatidy::analysis
 
-#endif // CUDATIDY_SUMMARY_TERMS_H
+#endif // CUDATIDY_SUMMARY_TEXT_TERMS_H

@@ -1,7 +1,7 @@
 //===- Pools.h - Pools that are used without their lock ---------*- C++ -*-===//
 
-#ifndef CUDATIDY_SUMMARY_POOLS_H
-#define CUDATIDY_SUMMARY_POOLS_H
+#ifndef CUDATIDY_SUMMARY_TEXT_POOLS_H
+#define CUDATIDY_SUMMARY_TEXT_POOLS_H
 
 #include "Link/Program.h"
 
@@ -17,4 +17,4 @@ std::vector<UnguardedPool> findUnguardedPools(const Program &P);
 
 } // namespace cudatidy::analysis
 
-#endif // CUDATIDY_SUMMARY_POOLS_H
+#endif // CUDATIDY_SUMMARY_TEXT_POOLS_H
