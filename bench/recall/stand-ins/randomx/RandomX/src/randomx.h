@@ -1,0 +1,3 @@
+// Stands in for the RandomX submodule.
+#pragma once
+#include <randomx.h>

@@ -1,0 +1,4 @@
+// Stands in for a generated header.
+__device__ inline void sph_fugue512_init(void *) {}
+__device__ inline void sph_fugue512(void *, const void *, size_t) {}
+__device__ inline void sph_fugue512_close(void *, void *) {}

@@ -1,0 +1,3 @@
+// Stands in for a generated header.
+#pragma once
+struct sph_shavite512_context {};
