@@ -44,8 +44,7 @@ public:
               "runtime unloads; join it (unless code that was not followed "
               "waits for it)");
       D.note(Detached, "it is detached here");
-      D.note(LastCall,
-             "after this CUDA call, it does not signal that it is done");
+      D.note(LastCall, "this is its last CUDA call");
       Out.add(std::move(D));
     }
   }

@@ -7,7 +7,7 @@
 #include "Summary/Hazards.h"
 #include "Summary/Text/Lapses.h"
 #include "Summary/Text/LooseThreads.h"
-#include "Summary/Text/Pools.h"
+#include "Summary/Text/Unguarded.h"
 #include "Support/Inquiry.h"
 
 namespace cudatidy::analysis {
@@ -19,7 +19,7 @@ using UploadPlaces = llvm::DenseMap<const Variable *, Place>;
 struct Suspicions {
   std::vector<Lapse> Lapses;
   std::vector<LooseThread> LooseThreads;
-  std::vector<UnguardedPool> Pools;
+  std::vector<Unguarded> Unlocked;
 };
 
 /// A rule overrides the callbacks that it needs. Runs go on in parallel and

@@ -432,12 +432,16 @@ public:
 
   void onText(const Program &P, const Suspicions &Read,
               FindingSet &Out) const override {
-    for (auto [Taken, Guarded] : Read.Pools) {
-      Draft D(P, Rule::ThreadSharedPointer, Taken, "",
-              "this takes an entry from a pool with no lock held, so two "
-              "threads can get the same device memory; take the pool's lock "
-              "(unless only one thread gets here)");
-      D.note(Guarded, "here the pool is changed under a lock");
+    for (auto [Is, Where, Guarded] : Read.Unlocked) {
+      bool IsPool = Is == Unguarded::Pool;
+      Draft D(P, Rule::ThreadSharedPointer, Where, "",
+              Twine(IsPool
+                        ? "this changes a pool or queue with no lock held, so "
+                          "two threads can get the same entry"
+                        : "this uses an object's device memory with no lock "
+                          "held, so two threads can work in it at once") +
+                  "; take its lock (unless no other thread runs by then)");
+      D.note(Guarded, "here it is used under a lock");
       Out.add(std::move(D));
     }
   }

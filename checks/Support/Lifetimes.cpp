@@ -62,8 +62,7 @@ std::vector<EarlyDestruction> findEarlyDestructions(Inquiry &Q) {
       Note(E.Handle.Ref, Id);
   }
   for (const HandleUse &Use : T.Handles)
-    if (Use.Destroyed == 0)
-      Note(ByCreation.lookup(Use.Made), Use.When);
+    Note(ByCreation.lookup(Use.Made), Use.When);
 
   std::vector<EarlyDestruction> Found;
   for (const HandleUse &End : T.Handles) {

@@ -91,7 +91,7 @@ void addSuspected(AnalysisResult &Result, const Program &P, bool IsLibrary) {
                                return IsLibrary && isVisible(R) &&
                                       isForUsers(R);
                              }),
-                  findLooseThreads(P), findUnguardedPools(P)};
+                  findLooseThreads(P), findUnguarded(P)};
   FindingSet Drafts;
   for (const Check *Rule : allChecks())
     Rule->onText(P, Read, Drafts);

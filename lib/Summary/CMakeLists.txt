@@ -13,11 +13,11 @@ add_library(CudaTidySummary STATIC
   Text/Habits.cpp
   Text/Lapses.cpp
   Text/LooseThreads.cpp
-  Text/Pools.cpp
   Text/Reading.cpp
   Text/Sightings.cpp
   Text/Signals.cpp
   Text/Terms.cpp
+  Text/Unguarded.cpp
   Text/Uploads.cpp
   Text/Work.cpp
   Uses.cpp)

@@ -8,10 +8,10 @@ using namespace cudatidy::facts;
 
 namespace cudatidy::analysis {
 
-/// How many more locks an instruction may take than it releases. One that may
-/// wait for its turn counts as a lock.
-static int locksTakenBy(const Routine &R, const Instr &I, unsigned Depth = 3) {
-  if (I.Kind == Op::Lock || I.Kind == Op::Await)
+/// How many more locks an instruction may take than it releases.
+static int locksTakenBy(const Routine &R, const Instr &I, Waits How,
+                        unsigned Depth = 3) {
+  if (I.Kind == Op::Lock || (I.Kind == Op::Await && How == Waits::CountAsLocks))
     return 1;
   const Routine *Callee = calleeOf(R, I);
   // One that runs jobs or uses CUDA does more than take a lock.
@@ -21,7 +21,7 @@ static int locksTakenBy(const Routine &R, const Instr &I, unsigned Depth = 3) {
     return I.Kind == Op::Unlock ? -1 : 0;
   int Count = 0;
   for (const Instr &Inner : Callee->Facts.Code)
-    Count += locksTakenBy(*Callee, Inner, Depth - 1);
+    Count += locksTakenBy(*Callee, Inner, How, Depth - 1);
   return Count;
 }
 
@@ -37,11 +37,12 @@ static bool picksMember(const Routine &R, Reg Branch) {
 bool locks(const Routine &R) {
   return (R.Effects & OrdersThreads) != 0 &&
          llvm::any_of(R.Facts.Code, [&](const Instr &I) {
-           return I.Kind != Op::Await && locksTakenBy(R, I) > 0;
+           return I.Kind != Op::Await &&
+                  locksTakenBy(R, I, Waits::CountAsLocks) > 0;
          });
 }
 
-void forEachWithLocks(const Routine &R, Reg Region,
+void forEachWithLocks(const Routine &R, Reg Region, Waits How,
                       llvm::function_ref<void(Reg, bool)> Visit) {
   const auto &Code = R.Facts.Code;
   int Held = 0;
@@ -55,15 +56,40 @@ void forEachWithLocks(const Routine &R, Reg Region,
       Scopes.emplace_back(I.End, 0);
     if (I.Kind == Op::Defer)
       for (Reg Inner : llvm::seq(Index, I.End))
-        Scopes.back().second += locksTakenBy(R, Code[Inner]);
+        Scopes.back().second += locksTakenBy(R, Code[Inner], How);
     if (I.Kind == Op::Defer || I.Kind == Op::Closure || I.Kind == Op::Once ||
         (I.Kind == Op::If && picksMember(R, Index))) {
       Index = I.End - 1;
       continue;
     }
     Visit(Index, Held != 0);
-    Held = std::max(Held + locksTakenBy(R, I), 0);
+    Held = std::max(Held + locksTakenBy(R, I, How), 0);
   }
+}
+
+static bool isReachedUnlocked(const Routine &R, llvm::StringRef Class,
+                              unsigned Depth) {
+  if ((R.Facts.Constructor || R.Facts.Destructor) &&
+      R.Owner.string(R.Facts.Class) == Class)
+    return false;
+  bool IsCalled = false, Unlocked = false;
+  for (const Routine *Copy = R.Original; Copy; Copy = Copy->NextCopy)
+    for (const Routine *Caller : Copy->Callers)
+      forEachWithLocks(
+          *Caller, 0, Waits::AreIgnored, [&](Reg Index, bool IsLocked) {
+            if (Unlocked ||
+                calleeOf(*Caller, Caller->Facts.Code[Index]) != Copy)
+              return;
+            IsCalled = true;
+            Unlocked =
+                !IsLocked &&
+                (Depth == 0 || isReachedUnlocked(*Caller, Class, Depth - 1));
+          });
+  return Unlocked || !IsCalled;
+}
+
+bool isReachedUnlocked(const Routine &R) {
+  return isReachedUnlocked(R, R.Owner.string(R.Facts.Class), /*Depth=*/3);
 }
 
 } // namespace cudatidy::analysis

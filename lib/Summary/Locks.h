@@ -10,10 +10,17 @@ namespace cudatidy::analysis {
 /// Whether it takes a lock, itself or by a helper.
 bool locks(const Routine &R);
 
+/// A wait may be for a thread's turn, or for one of several places.
+enum class Waits : uint8_t { CountAsLocks, AreIgnored };
+
 /// Visits the instructions of a region that each of its threads runs in place,
 /// and tells whether the region has taken a lock by then.
-void forEachWithLocks(const Routine &R, facts::Reg Region,
+void forEachWithLocks(const Routine &R, facts::Reg Region, Waits How,
                       llvm::function_ref<void(facts::Reg, bool)> Visit);
+
+/// Whether some chain of calls gets to it with no lock held, other than from a
+/// constructor or the destructor of its class.
+bool isReachedUnlocked(const Routine &R);
 
 } // namespace cudatidy::analysis
 

@@ -74,14 +74,15 @@ public:
 private:
   /// Follows the calls that a region makes with no lock held.
   void walk(const Routine &R, Reg Region, const Origin &From) {
-    forEachWithLocks(R, Region, [&](Reg Index, bool IsLocked) {
-      const Routine *Callee = calleeOf(R, R.Facts.Code[Index]);
-      if (!Callee || IsLocked)
-        return;
-      enter(*Callee, From);
-      for (const Routine *Overrider : Callee->Overriders)
-        enter(*Overrider, From);
-    });
+    forEachWithLocks(R, Region, Waits::CountAsLocks,
+                     [&](Reg Index, bool IsLocked) {
+                       const Routine *Callee = calleeOf(R, R.Facts.Code[Index]);
+                       if (!Callee || IsLocked)
+                         return;
+                       enter(*Callee, From);
+                       for (const Routine *Overrider : Callee->Overriders)
+                         enter(*Overrider, From);
+                     });
   }
 
   void enter(const Routine &R, Origin From) {

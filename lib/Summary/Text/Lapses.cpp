@@ -24,6 +24,17 @@ bool hasSelectingTeam(const Routine &R) {
          });
 }
 
+/// Whether it is a member of an argument that the function leaves as it is.
+bool isSameInEachIteration(const Term &Value, const Routine &R) {
+  const Term &Root = Value.root();
+  return Root.Is == Term::Param && !Value.fields().empty() &&
+         !Value.contains(
+             [](const Term &Part) { return Part.Is == Term::Element; }) &&
+         none_of(R.Footprint, [&](const AccessPath &Written) {
+           return !Written.Global && Written.Param == Root.N;
+         });
+}
+
 class ResourceJudge {
 public:
   ResourceJudge(const Program &P, function_ref<bool(const Routine &)> IsEntry)
@@ -99,6 +110,10 @@ private:
                  ? Suspect(Lapse::InEntry, Known.selectionsFor(Value), 2)
                  : isTask(Top) &&
                        Suspect(Lapse::InTask, Known.selectionsFor(Value), 3);
+    if (Seen.SelectsInLoop && !Used.IsHandle &&
+        isSameInEachIteration(Value, *Done.Chain.back().In) &&
+        Suspect(Lapse::FixedIndex, {Done.SelectedAt}))
+      return true;
     auto Follows = [&](const Work::Resource &Each) {
       return !Known
                   .selectionsByIndex(*Each.Value,

@@ -27,6 +27,24 @@ struct Thread {
   bool Escapes = false;
 };
 
+/// Whether the last that a function does with threads before a Detach is to set
+/// a flag or to queue something, and it does not wait after it.
+bool followsRequest(const Routine &R, Reg Detach) {
+  const auto &Code = R.Facts.Code;
+  if (has(R, Op::Await, Detach) || has(R, Op::Yield, Detach))
+    return false;
+  for (const Instr &I : reverse(ArrayRef(Code).take_front(Detach))) {
+    const Routine *Callee = calleeOf(R, I);
+    EffectSet Effects = Callee ? Callee->Effects : effectsOfOp(R, I);
+    if (I.Kind == Op::Yield || (Effects & (OrdersThreads | StartsThreads)) != 0)
+      return Callee
+                 ? (Effects & StartsThreads) == 0 &&
+                       Callee->Facts.NumParams > 1 && !Callee->Facts.OnlyReports
+                 : I.Kind == Op::Store;
+  }
+  return false;
+}
+
 /// What a program does with the handles of its threads.
 class Handles {
 public:
@@ -49,6 +67,11 @@ public:
     for (const Home &Each : T.Homes)
       Where = std::max(Where, Detached.lookup(Each));
     return Where;
+  }
+
+  /// Whether it is told to stop, and then detached where a join would be.
+  bool isDismissed(const Thread &T) const {
+    return Dismissed.contains(detachOf(T));
   }
 
   bool mayBeJoined(const Thread &T) const {
@@ -99,6 +122,8 @@ private:
         break;
       case Op::Detach:
         Detached[homeOf(*Operand(0))] = R.Owner.place(I.Site);
+        if (followsRequest(R, Index))
+          Dismissed.insert(R.Owner.place(I.Site));
         break;
       case Op::Store:
         Keep(Operand(1), Operand(0));
@@ -122,6 +147,7 @@ private:
   const Program &P;
   DenseSet<Home> Joined;
   DenseMap<Home, Place> Detached;
+  DenseSet<Place> Dismissed;
   bool JoinsUnknownThread = false;
 };
 
@@ -151,7 +177,7 @@ std::vector<LooseThread> findLooseThreads(const Program &P) {
       continue;
     if (!Signals)
       Signals.emplace(P, Pool);
-    if (Place LastCall = Signals->silentAfter(R, Body))
+    if (Place LastCall = Signals->silentAfter(R, Body, All.isDismissed(T)))
       Found.push_back({R.Owner.place(Spawn.Site), All.detachOf(T), LastCall});
   }
   return Found;

@@ -268,6 +268,7 @@ private:
       if (!FindsOwnDevice && Loop > Now.Index && Loop > Thread)
         Seen.Unselected.push_back(Counter);
       Seen.OnEachDevice |= Done.Device && isChosenBy(*Done.Device, Counter);
+      Seen.SelectsInLoop |= Done.Device == Counter && Done.Chain.size() == 1;
     }
     if (Thread == 0)
       return Seen;

@@ -24,6 +24,8 @@ struct Sighting {
   llvm::SmallVector<const Term *, 1> Unselected;
   /// It runs on one device after another, or on several at once.
   bool OnEachDevice = false;
+  /// It does so in one of the function's own loops, which selects the device.
+  bool SelectsInLoop = false;
   /// There will be no sighting of it in the function's callers.
   bool IsLast = false;
 };

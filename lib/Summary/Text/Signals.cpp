@@ -170,7 +170,8 @@ SignalSearch::Signals SignalSearch::of(const Routine &R, Reg Index,
   return Step;
 }
 
-Place SignalSearch::silentAfter(const Routine &R, Reg Closure) const {
+Place SignalSearch::silentAfter(const Routine &R, Reg Closure,
+                                bool NobodyListens) const {
   SmallVector<const Routine *> Entries;
   Reading Text(Pool, R);
   for (Reg Index : seq(Closure, R.Facts.Code[Closure].End))
@@ -198,7 +199,7 @@ Place SignalSearch::silentAfter(const Routine &R, Reg Closure) const {
     return Address->name() == Name() ||
            (It != Waiters.end() && any_of(It->second, RunsElsewhere));
   });
-  return IsHeard ? 0 : Found.LastCall;
+  return IsHeard && !NobodyListens ? 0 : Found.LastCall;
 }
 
 } // namespace cudatidy::analysis

@@ -13,8 +13,9 @@ public:
   SignalSearch(const Program &P, Terms &Pool);
 
   /// The last CUDA call of the thread that runs a closure, if nothing that it
-  /// does from there on is waited for; else 0.
-  Place silentAfter(const Routine &R, facts::Reg Closure) const;
+  /// does from there on is waited for; else 0. With NobodyListens, nothing is.
+  Place silentAfter(const Routine &R, facts::Reg Closure,
+                    bool NobodyListens) const;
 
 private:
   using Name = Term::Name;
