@@ -151,12 +151,17 @@ private:
   bool JoinsUnknownThread = false;
 };
 
-/// Whether the function is like a server's, which starts a thread for each
-/// request and does not end.
+/// Whether the function is like a server's, which does not end: it has an
+/// endless loop around the thread's start or after it, or waits for a signal.
 bool serves(const Routine &R, Reg Spawn) {
-  return any_of(seq(Spawn), [&](Reg Index) {
+  return any_of(seq<Reg>(R.Facts.Code.size()), [&](Reg Index) {
     const Instr &I = R.Facts.Code[Index];
-    return I.Kind == Op::Loop && I.End > Spawn && hasNoTest(R, Index);
+    if (I.Kind == Op::Loop)
+      return I.End > Spawn && hasNoTest(R, Index) &&
+             (Index < Spawn || !hasJump(R, Index));
+    const Routine *Callee = calleeOf(R, I);
+    return Index > Spawn && Callee && Callee->Facts.Class == 0 &&
+           (Callee->Facts.Model & MayWaitForThreads) != 0;
   });
 }
 
